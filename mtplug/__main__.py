@@ -1,0 +1,5 @@
+"""`python -m mtplug`."""
+
+from mtplug.cli import main
+
+main()

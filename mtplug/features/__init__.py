@@ -1,0 +1,5 @@
+"""Columns for phrase tables: the feature protocol, its implementations, and annotation."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,130 @@
+"""Reading files, compressed or not, as bytes, blocks or lines. `-` is standard input."""
+
+import codecs
+import io
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from itertools import zip_longest
+from typing import Any, BinaryIO, cast
+
+from xopen import xopen
+
+from mtplug.errors import InputError
+from mtplug.progress import progress
+
+StrPath = str | os.PathLike[str]
+
+BLOCK_BYTES = 1 << 20
+MAX_LINE_BYTES = 64 << 20
+
+
+class _Source(io.RawIOBase):
+    """A nameless view of a stream, which counts what it reads and blames failures on the file."""
+
+    def __init__(self, stream: Any, path: StrPath, advance: Callable[[float], None] | None) -> None:
+        self._stream, self._path, self._advance = stream, path, advance
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            size: int = self._stream.readinto(buffer)
+        except InputError:
+            raise
+        except Exception as error:  # Each decompressor has its own exception types.
+            raise InputError(
+                f"the file is cut off or damaged ({error})",
+                path=self._path,
+                remedy="copy or create it again",
+            ) from error
+        if self._advance:
+            self._advance(size)
+        return size
+
+
+def _open_raw(path: StrPath) -> Any:
+    if path == "-":
+        return nullcontext(sys.stdin.buffer)
+    try:
+        return open(path, "rb")
+    except OSError as error:
+        raise InputError(
+            f"cannot read it: {error.strerror}", path=path, remedy="check the path"
+        ) from error
+
+
+@contextmanager
+def open_input(path: StrPath, *, label: str | None = None) -> Iterator[BinaryIO]:
+    """Open a file, decompressing gzip, bzip2, xz or zstd. With a `label`, show a progress bar."""
+    with ExitStack() as stack:
+        raw = stack.enter_context(_open_raw(path))
+        size = os.path.getsize(path) if os.path.isfile(path) else None
+        advance = stack.enter_context(progress(label, size)) if label else None
+        # With no name to go by, xopen goes by the content.
+        nameless = io.BufferedReader(_Source(raw, path, advance))
+        plain = stack.enter_context(xopen(nameless, "rb", threads=0))
+        yield cast(BinaryIO, io.BufferedReader(_Source(plain, path, None)))
+
+
+def read_blocks(
+    path: StrPath, *, size: int = BLOCK_BYTES, label: str | None = None
+) -> Iterator[bytes]:
+    """Yield a file's bytes in blocks of whole lines. Only the last may lack its newline."""
+    with open_input(path, label=label) as stream:
+        while block := stream.read(size):
+            rest = b"" if block.endswith(b"\n") else stream.readline(MAX_LINE_BYTES)
+            if len(rest) == MAX_LINE_BYTES:
+                raise InputError(
+                    f"a line is longer than the limit of {MAX_LINE_BYTES >> 20} MB",
+                    path=path,
+                    remedy="check that this is a text file whose lines end in a line feed",
+                )
+            yield block + rest
+
+
+def decode(block: bytes, path: StrPath, first_line: int = 1) -> str:
+    """Decode UTF-8 lines that start at `first_line`, naming the line of an invalid byte."""
+    try:
+        return block.decode()
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"byte 0x{block[error.start]:02x} is not valid UTF-8",
+            path=path,
+            line=first_line + block.count(b"\n", 0, error.start),
+            remedy="save or convert the file as UTF-8",
+        ) from error
+
+
+def read_text(path: StrPath) -> str:
+    """Return a whole UTF-8 file without its byte order mark."""
+    with open_input(path) as stream:
+        return decode(stream.read().removeprefix(codecs.BOM_UTF8), path)
+
+
+def read_lines(path: StrPath, *, label: str | None = None) -> Iterator[str]:
+    """Yield UTF-8 lines without their LF or CRLF and without a BOM. Only LF ends a line."""
+    number = 1
+    for block in read_blocks(path, label=label):
+        text = decode(block.removeprefix(codecs.BOM_UTF8) if number == 1 else block, path, number)
+        lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+        number += len(lines)
+        yield from lines
+
+
+def read_parallel(*paths: StrPath, label: str | None = None) -> Iterator[tuple[str, ...]]:
+    """Yield the lines of line-aligned files side by side. Unequal lengths are an error."""
+    readers = [read_lines(path, label=label) for path in paths]
+    for done, lines in enumerate(zip_longest(*readers)):
+        if None in lines:
+            counts = (
+                f"{path} has {done + (line is not None) + sum(1 for _ in reader)}"
+                for path, line, reader in zip(paths, lines, readers, strict=True)
+            )
+            raise InputError(
+                f"the line counts differ: {', '.join(counts)}",
+                remedy="give files that are aligned line for line",
+            )
+        yield lines

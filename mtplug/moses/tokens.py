@@ -1,0 +1,66 @@
+"""Moses' tokens: blanks, escapes and factors."""
+
+import re
+from dataclasses import dataclass
+
+from mtplug.errors import InputError
+
+ESCAPES = {
+    "&": "&amp;",
+    "|": "&#124;",
+    "<": "&lt;",
+    ">": "&gt;",
+    "'": "&apos;",
+    '"': "&quot;",
+    "[": "&#91;",
+    "]": "&#93;",
+}
+_ESCAPE_TABLE = str.maketrans(ESCAPES)
+_UNESCAPES = {escaped: plain for plain, escaped in ESCAPES.items()} | {"@-@": "-"}
+_ESCAPED = re.compile("|".join(_UNESCAPES))
+
+
+def escape(text: str) -> str:
+    """Escape the characters that Moses reserves."""
+    return text.translate(_ESCAPE_TABLE)
+
+
+def unescape(text: str) -> str:
+    """Undo `escape`, and the `@-@` of aggressive tokenisation."""
+    return _ESCAPED.sub(lambda found: _UNESCAPES[found[0]], text)
+
+
+def split_tokens(line: str) -> list[str]:
+    """Split at spaces and tabs alone: to Moses a no-break space is part of a word."""
+    return [token for token in line.replace("\t", " ").split(" ") if token]
+
+
+@dataclass(frozen=True)
+class Factors:
+    """Where the word, lemma and POS stand in a token such as `calls|call|VBZ`, counted from 0."""
+
+    word: int | None = 0
+    lemma: int | None = None
+    pos: int | None = None
+
+    @classmethod
+    def parse(cls, names: str) -> "Factors":
+        """Read a list such as `word,lemma,pos` or `lemma,_,pos`; `_` is any other factor."""
+        listed = [name.strip() for name in re.split(r"[,|]", names.lower())]
+        known = [name for name in listed if name != "_"]
+        if not {"word", "lemma", "pos"}.issuperset(known) or len(set(known)) < len(known):
+            raise InputError(
+                f"cannot read the factor list {names!r}",
+                remedy="name each factor in order as word, lemma, pos or _, as in word,lemma,pos",
+            )
+        return cls(*(listed.index(n) if n in listed else None for n in ("word", "lemma", "pos")))
+
+    @property
+    def text(self) -> int | None:
+        """The factor that holds the token's text: the word, or failing that the lemma."""
+        return self.lemma if self.word is None else self.word
+
+    def select(self, numbers: tuple[int, ...]) -> "Factors":
+        """The positions in a table whose tokens hold only the factors with these numbers."""
+        own = (self.word, self.lemma, self.pos)
+        return Factors(*(numbers.index(n) if n in numbers else None for n in own))

@@ -1,0 +1,39 @@
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from mtplug.cli import app
+
+# No deadline: the first example pays for Numba's compiling.
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+def folder_from(variable, purpose):
+    folder = os.environ.get(variable)
+    if not folder or not Path(folder).is_dir():
+        pytest.skip(f"set {variable} to {purpose}")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    return folder_from("MTPLUG_DATA", "the folder of public data sets")
+
+
+@pytest.fixture(scope="session")
+def moses_home():
+    return folder_from("MOSES_HOME", "a built mosesdecoder")
+
+
+@pytest.fixture
+def cli():
+    """Run `mtplug ARGUMENTS` in this process. A traceback fails the test."""
+
+    def run(*arguments, stdin=None):
+        return CliRunner().invoke(app, list(map(str, arguments)), stdin, catch_exceptions=False)
+
+    return run
