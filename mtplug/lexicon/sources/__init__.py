@@ -1,0 +1,1 @@
+"""A reader per source. Each yields records of what its source says, for merging."""

@@ -1,0 +1,144 @@
+"""The user's own lists and tables, read through a column mapping."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from mtplug.errors import InputError
+from mtplug.files import StrPath, read_text
+from mtplug.lexicon.entry import PROPERTIES, without_placeholders
+from mtplug.lexicon.evidence import OVERRIDE, Record
+from mtplug.lexicon.storage import parse_forms, parse_lemma, parse_lexicon_sheet, parse_value
+from mtplug.sheets import SEPARATORS, column_name, parse_sheet, split_rows
+
+_FIELDS = ("lemma", "forms", *PROPERTIES)
+_ITEM = re.compile(r"\s*(\w+)\s*=([^<>:]+)(?:([<>])\s*(-?\d*\.?\d+)\s*|(:)(.+))?")
+# CELEX separates its fields with backslashes.
+_HEADERLESS_SEPARATORS = SEPARATORS + "\\"
+
+_Rows = list[tuple[int, dict[str, str]]]
+
+
+class Table(NamedTuple):
+    """A file, and a mapping such as `lemma=verb+particle,idiomatic=score<5` if it needs one."""
+
+    path: StrPath
+    columns: str = ""
+
+
+class _Field(NamedTuple):
+    columns: list[str]
+    test: str = ""
+    operand: str = ""
+
+    def text(self, row: Mapping[str, str]) -> str:
+        return " ".join(row.get(column, "") for column in self.columns).strip()
+
+    def value(self, row: Mapping[str, str], path: StrPath, line: int) -> bool | None:
+        cell, name = self.text(row), f"column {self.columns[0]}"
+        if not self.test or not cell:
+            return parse_value(cell, name, path, line)
+        if self.test == ":":
+            return cell.lower() in map(str.strip, self.operand.lower().split("|"))
+        try:
+            number = float(cell.replace(",", "."))
+        except ValueError:
+            raise InputError(
+                f"{name} is {cell!r}", path=path, line=line, remedy="write a number, or nothing"
+            ) from None
+        return number < float(self.operand) if self.test == "<" else number > float(self.operand)
+
+
+def _parse_mapping(mapping: str) -> dict[str, _Field]:
+    fields = {}
+    for item in filter(str.strip, mapping.split(",")):
+        found = _ITEM.fullmatch(item)
+        if not found or found[1].lower() not in _FIELDS:
+            raise InputError(
+                f"cannot read {item!r} in the column mapping",
+                remedy=f"write FIELD=COLUMN, where FIELD is one of {', '.join(_FIELDS)}",
+            )
+        columns = [column_name(column) for column in found[2].split("+")]
+        test, operand = found[3] or found[5] or "", found[4] or found[6] or ""
+        fields[found[1].lower()] = _Field(columns, test, operand)
+    return fields
+
+
+def _numbered_rows(text: str, needed: list[str], path: StrPath) -> _Rows:
+    """The rows of a table with no header, their cells named 1, 2 and so on."""
+    separator = max(_HEADERLESS_SEPARATORS, key=text.count)
+    rows = []
+    for line, cells in split_rows(text, separator if separator in text else " ", path):
+        if not cells[0].startswith("#"):
+            rows.append((line, {str(n): cell for n, cell in enumerate(cells, 1)}))
+    for column in needed:
+        if rows and not any(column in row for _, row in rows):
+            raise InputError(
+                f"no row has a column {column}", path=path, remedy="count columns from 1"
+            )
+    return rows
+
+
+def _read_rows(path: StrPath, fields: Mapping[str, _Field]) -> _Rows:
+    text = read_text(path)
+    if not fields:
+        return parse_lexicon_sheet(text, path).rows
+    needed = list(dict.fromkeys(column for field in fields.values() for column in field.columns))
+    if all(map(str.isdigit, needed)):
+        return _numbered_rows(text, needed, path)
+    return parse_sheet(text, needed if "lemma" in fields else ["lemma", *needed], path).rows
+
+
+def source_name(path: StrPath) -> str:
+    """What a file is called in the evidence: `celex` for `data/CELEX.csv.gz`."""
+    name = re.sub(r"[^\w-]+", "-", Path(path).name.lower().partition(".")[0]).strip("-")
+    return name if name and name != OVERRIDE else "table"
+
+
+def _lemma(cell: str, path: StrPath, line: int) -> str | None:
+    """The lemma in a cell, or None for a simple verb."""
+    lemma = without_placeholders(cell.replace("+", " "))
+    return parse_lemma(lemma, path, line) if " " in lemma else None
+
+
+def _not_empty(records: list[Record], path: StrPath) -> list[Record]:
+    if not records:
+        raise InputError(
+            "no lemma here has two words or more",
+            path=path,
+            remedy="write `call off`, or join two columns with a mapping like lemma=verb+particle",
+        )
+    return records
+
+
+def _table_records(table: Table, basis: str) -> Iterator[Record]:
+    path, mapped, source = table.path, _parse_mapping(table.columns), source_name(table.path)
+    fields = {name: _Field([name]) for name in _FIELDS} | mapped
+    for line, row in _read_rows(path, mapped):
+        if lemma := _lemma(fields["lemma"].text(row), path, line):
+            values = {name: fields[name].value(row, path, line) for name in PROPERTIES}
+            findings = ((name, value, basis) for name, value in values.items() if value is not None)
+            yield Record.of(lemma, source, findings, parse_forms(fields["forms"].text(row), lemma))
+
+
+def read_table(table: Table, basis: str = "table") -> list[Record]:
+    """Read a table. A lemma may have several rows, and rows of simple verbs are passed over."""
+    return _not_empty(list(_table_records(table, basis)), table.path)
+
+
+def read_list(path: StrPath) -> list[Record]:
+    """Read one lemma a line."""
+    records, source = [], source_name(path)
+    for line, text in enumerate(read_text(path).splitlines(), 1):
+        cell = text.partition("#")[0].strip(f' "{SEPARATORS}')
+        if any(separator in cell for separator in SEPARATORS):
+            raise InputError(
+                "this line has several cells",
+                path=path,
+                line=line,
+                remedy="write one lemma a line, or give the file as a table",
+            )
+        if lemma := _lemma(cell, path, line):
+            records.append(Record(lemma, source))
+    return _not_empty(records, path)
