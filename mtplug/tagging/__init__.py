@@ -1,0 +1,5 @@
+"""Finding phrasal verbs in phrases and sentences, and rewriting text by them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,13 @@
+from .matcher import Matcher as Matcher
+from .matches import KINDS as KINDS
+from .matches import Finder as Finder
+from .matches import Matches as Matches
+from .matches import PhrasalVerb as PhrasalVerb
+from .matches import line_ranges as line_ranges
+from .matches import text_ranges as text_ranges
+from .model import TaggerModel as TaggerModel
+from .model import load_model as load_model
+from .occurrences import TrainingTextTagger as TrainingTextTagger
+from .tagger import Explanation as Explanation
+from .tagger import Tagger as Tagger
+from .training import train_tagger as train_tagger

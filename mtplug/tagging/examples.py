@@ -1,0 +1,114 @@
+"""What a treebank teaches: each word's class, and how a particle relates to a verb."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mtplug.tagging import word_classes as classes
+from mtplug.tagging.evidence import UNRELATED
+from mtplug.tagging.matches import LITERAL, PARTICLE, PREPOSITIONAL
+from mtplug.tagging.treebank import Sentence, Word
+from mtplug.tagging.vocabulary import JOINING_HYPHEN
+
+MAX_PHRASE_LENGTH = 7  # Moses' default
+ADVERBIAL_PARTICLES = (
+    *("up", "out", "off", "down", "away", "back", "over", "around", "aside", "in", "on", "about"),
+    *("through", "along", "apart", "together", "forward", "ahead", "across", "behind", "by"),
+    *("round", "forth", "past", "under"),
+)
+PREPOSITIONS = ("with", "for", "to", "into", "at", "of", "from", "after", "upon", "against", "onto")
+_CLASSES = {
+    "NOUN": classes.NOUN,
+    "PROPN": classes.NOUN,
+    "SYM": classes.NOUN,
+    "AUX": classes.AUXILIARY,
+    "ADJ": classes.ADJECTIVE,
+    "NUM": classes.NUMBER,
+    "DET": classes.DETERMINER,
+    "PRON": classes.PRONOUN,
+    "ADV": classes.ADVERB,
+    "ADP": classes.PREPOSITION,
+    "SCONJ": classes.SUBORDINATOR,
+    "CCONJ": classes.COORDINATOR,
+}
+
+
+class Span(NamedTuple):
+    """A sentence, or a phrase cut from it that starts at word `start`."""
+
+    sentence: Sentence
+    start: int
+    text: str
+
+
+def word_class(word: Word) -> int:
+    """The coarse class of a word, from its Universal Dependencies columns."""
+    form = word.form.lower()
+    if word.relation == "compound:prt" or (word.upos == "ADV" and form in ADVERBIAL_PARTICLES):
+        return classes.PARTICLE
+    if word.upos == "VERB":
+        if form.endswith("ing") and "VerbForm=Fin" not in word.features and word.lemma != form:
+            return classes.GERUND
+        return classes.PARTICIPLE if "VerbForm=Part" in word.features else classes.VERB
+    if word.upos == "PART":
+        negation = word.relation == "advmod"
+        return classes.ADVERB if negation else classes.TO if form[0] == "t" else classes.DETERMINER
+    if word.upos == "PRON" and word.relation == "nmod:poss":
+        return classes.DETERMINER
+    if word.upos == "DET" and not word.relation.startswith("det"):
+        return classes.PRONOUN
+    return _CLASSES.get(word.upos, classes.OTHER)
+
+
+def relation(words: Sequence[Word], verb: int, particle: int) -> int:
+    """The kind that the dependency tree gives a pair of words, or UNRELATED."""
+    word = words[particle]
+    if words[verb].upos != "VERB":
+        return UNRELATED
+    if word.head == verb:
+        if word.relation == "compound:prt":
+            return PARTICLE
+        if word.upos in ("ADP", "SCONJ") and word.relation != "advmod":
+            return PREPOSITIONAL  # stranded, as in `the one I deal with`
+        return UNRELATED if word.relation in ("conj", "parataxis") else LITERAL
+    if word.head < 0:
+        return UNRELATED
+    head = words[word.head]
+    if word.relation == "advmod" and head.head == verb and head.relation.startswith(("obl", "adv")):
+        return LITERAL if word.form.lower() != "about" else UNRELATED  # `went back to school`
+    if word.relation in ("case", "mark") and word.upos != "PART":
+        governs = head.head == verb and head.relation.startswith(("obl", "advcl", "xcomp", "ccomp"))
+        return PREPOSITIONAL if governs or word.head < verb else UNRELATED
+    return UNRELATED
+
+
+def moses_style(words: Sequence[Word]) -> list[str]:
+    """The same tokens as Moses would cut them: `don 't`, and `@-@` inside a word."""
+    forms = [word.form.lower().replace(" ", "\u00a0") for word in words]
+    for position in range(1, len(forms)):
+        if forms[position] == "n't":
+            forms[position - 1 : position + 1] = forms[position - 1] + "n", "'t"
+        elif forms[position] == "-" and words[position - 1].glued and words[position].glued:
+            forms[position] = JOINING_HYPHEN
+    return forms
+
+
+def whole(sentences: Sequence[Sentence]) -> list[Span]:
+    """The sentences, every other one in Moses style."""
+    return [
+        Span(sentence, 0, " ".join(moses_style(sentence.words)) if index % 2 else sentence.text)
+        for index, sentence in enumerate(sentences)
+    ]
+
+
+def cut(sentences: Sequence[Sentence], random: np.random.Generator) -> Iterator[Span]:
+    """Cut each sentence into phrases of random lengths."""
+    for sentence, _, text in whole(sentences):
+        forms = text.split(" ")
+        end = 0
+        for length in random.integers(2, MAX_PHRASE_LENGTH + 1, len(forms)).tolist():
+            start, end = end, end + length - (end == 0)
+            if start >= len(forms):
+                break
+            yield Span(sentence, start, " ".join(forms[start:end]))

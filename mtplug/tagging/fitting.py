@@ -1,0 +1,68 @@
+"""Fitting the models of `linear` by AdaGrad, with dropout of features as the regulariser."""
+
+import numpy as np
+
+from mtplug.jit import kernel_with
+from mtplug.tagging.linear import UNIT_WEIGHT, Scores, Weights
+from mtplug.tagging.matches import Offsets, Table
+
+
+@kernel_with(fastmath=True)
+def _epoch(
+    hashed: Table,
+    labels: Table,
+    order: Offsets,
+    weights: Scores,
+    squares: Scores,
+    rate: float,
+    dropout: float,
+    seed: int,
+) -> None:
+    outcomes = weights.shape[1]
+    gradient = np.empty(outcomes, np.float32)
+    kept = np.empty(hashed.shape[1], np.int32)
+    state = np.uint64(seed)
+    for example in order:
+        count = 0
+        for feature in hashed[example]:
+            state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+            kept[count] = feature
+            count += (state >> np.uint64(40)) >= dropout * 2**24
+        gradient[:] = 0
+        for feature in kept[:count]:
+            for outcome in range(outcomes):
+                gradient[outcome] += weights[feature, outcome]
+        top, total = gradient.max(), 0.0
+        for outcome in range(outcomes):
+            gradient[outcome] = np.exp((gradient[outcome] - top) / (1 - dropout))
+            total += gradient[outcome]
+        gradient /= total
+        gradient[labels[example]] -= 1
+        for outcome in range(outcomes):
+            slope = gradient[outcome]
+            if abs(slope) > 0.005:
+                for feature in kept[:count]:
+                    squares[feature, outcome] += slope * slope
+                    weights[feature, outcome] -= rate * slope / np.sqrt(squares[feature, outcome])
+
+
+def fit(
+    hashed: Table,
+    labels: Table,
+    shape: tuple[int, int],
+    *,
+    epochs: int,
+    rate: float,
+    dropout: float,
+    random: np.random.Generator,
+) -> Weights:
+    """Return the mean weights of the later epochs, rounded to bytes."""
+    weights, mean = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
+    squares = np.ones(shape, np.float32)
+    for epoch in range(epochs):
+        order, seed = random.permutation(len(labels)), int(random.integers(1 << 62))
+        _epoch(hashed, labels.astype(np.int32), order, weights, squares, rate, dropout, seed)
+        if epoch >= epochs // 2:
+            mean += weights / (epochs - epochs // 2)
+    rounded: Weights = np.rint(mean * UNIT_WEIGHT).clip(-127, 127).astype(np.int8)
+    return rounded

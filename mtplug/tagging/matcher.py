@@ -1,0 +1,210 @@
+"""The matcher: where a lexicon's entries could stand in phrases or sentences."""
+
+from collections.abc import Collection, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtplug.lexicon import Lexicon
+from mtplug.moses.tokens import Factors
+from mtplug.tagging import matches, scanning
+from mtplug.tagging.matches import Bytes, Matches, Offsets, Table
+from mtplug.tagging.scanning import LEMMA, PADDING, WORD, helper, loop
+from mtplug.tagging.vocabulary import JOINING_HYPHEN, RESERVED, Vocabulary
+
+MAX_GAP = 6
+_SIEVE_PARTICLES = 32
+
+
+class Proposal(NamedTuple):
+    """The tokens of the units that may hold a match, and the candidates among them."""
+
+    tokens: Table
+    candidates: Table
+
+
+class _Index(NamedTuple):
+    """The entries under each form of their first word, longest first."""
+
+    begin: Offsets  # by word number: where its run in `entry` and `particle` begins
+    entry: Table
+    particle: Table  # the entry's second word
+    spelling: Table  # by entry: its words' numbers, then -1
+    stops: NDArray[np.bool_]  # by word number: punctuation
+    hyphen: int
+
+
+class Matcher:
+    """Finds the entries of any list of expressions, with the first word in any of its forms.
+
+    `find` is a plain contiguous list match. `propose` also pairs words that stand apart, for the
+    tagger to judge; `known` words keep their positions as numbers, and the `open_particles` are
+    proposed after any word, listed or not.
+    """
+
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        factors: Factors = Factors(),  # noqa: B008
+        *,
+        known: Sequence[str] = RESERVED,
+        open_particles: Collection[str] = (),
+    ) -> None:
+        self.lexicon, self.factors = lexicon, factors
+        words = [entry.words for entry in lexicon.entries]
+        forms = [e.forms if factors.lemma is None else e.words[:1] for e in lexicon.entries]
+        further = chain(open_particles, *dict.fromkeys(forms), *words)
+        self.vocabulary = Vocabulary(known, further)
+        self._index, self.verb_forms = _build_index(self.vocabulary, words, forms)
+        self.verb_lemmas = self._index.spelling[self._index.entry, 0]
+        self._open = np.zeros(len(self.vocabulary.words), np.bool_)
+        self._open[[self.vocabulary.numbers[word] for word in open_particles]] = True
+        self._closed = np.zeros_like(self._open)
+        self._sieve, self._open_bits = self._build_sieve()
+
+    def _build_sieve(self) -> tuple[scanning.Hashes, int]:
+        uses = np.bincount(self._index.particle, minlength=len(self._open)) + self._open
+        particles = np.flatnonzero(uses)
+        particles = particles[np.argsort(-uses[particles], kind="stable")]
+        # The particles of most entries get a bit each, and the rest share the last few.
+        ranks = np.arange(len(particles), dtype=np.uint64)
+        ranks[_SIEVE_PARTICLES:] = _SIEVE_PARTICLES - 1 - ranks[_SIEVE_PARTICLES:] % 4
+        bits = np.zeros(len(uses), np.uint64)
+        bits[particles] = 1 << ranks
+        items = bits.copy()
+        np.bitwise_or.at(items, self.verb_forms, bits[self._index.particle] << 32)
+        sieve = np.zeros(1 << scanning.SIEVE_BITS, np.uint64)
+        places = self.vocabulary.spelling_hashes >> (64 - scanning.SIEVE_BITS)
+        np.bitwise_or.at(sieve, places, items[self.vocabulary.spelling_numbers])
+        return sieve, int(np.bitwise_or.reduce(bits[self._open]))
+
+    def propose(
+        self,
+        data: Bytes,
+        starts: Offsets,
+        ends: Offsets,
+        *,
+        phrases: bool,
+        max_gap: int = MAX_GAP,
+        unlisted: bool = False,
+    ) -> Proposal:
+        """Pair each verb form with each particle that it takes, under the longest entry."""
+        data, starts, ends = _prepared(data, starts, ends, self.factors.delimiter)
+        passed = np.empty(len(starts), np.int64)
+        always = self._open_bits if unlisted else 0
+        passed = passed[: scanning.sift(data, starts, ends, self._sieve, always, passed)]
+        tokens, origins = self.vocabulary.read(
+            data, starts[passed], ends[passed], self.factors, phrases
+        )
+        is_open = self._open if unlisted else self._closed
+        count = len(tokens) // 2
+        while True:
+            candidates = np.empty((count, matches.CANDIDATE_COLUMNS), np.int32)
+            count = _pair(tokens, origins, passed, self._index, is_open, max_gap, candidates)
+            if count <= len(candidates):
+                return Proposal(tokens, candidates[:count])
+
+    def find(self, data: Bytes, starts: Offsets, ends: Offsets, *, phrases: bool) -> Matches:
+        """Match without gaps or grammar. Where matches overlap, the first and longest wins."""
+        candidates = self.propose(data, starts, ends, phrases=phrases, max_gap=0).candidates
+        kinds = np.full(len(candidates), -1, np.int32)
+        _keep_leftmost(candidates, kinds)
+        return Matches.of(candidates, kinds)
+
+
+def _prepared(
+    data: Bytes, starts: Offsets, ends: Offsets, delimiter: str
+) -> tuple[Bytes, Offsets, Offsets]:
+    """Give the kernels one type of array, one factor delimiter and no range out of bounds."""
+    data = np.ascontiguousarray(data, np.uint8).view()
+    starts, ends = np.array(starts, np.int64), np.array(ends, np.int64)
+    if starts.shape != ends.shape or ((starts < 0) | (starts > ends) | (ends > len(data))).any():
+        raise ValueError("each range needs 0 <= start <= end <= len(data)")
+    if delimiter not in ("|", ""):
+        copy = np.empty((ends - starts).sum(), np.uint8)
+        scanning.unify_delimiter(data, starts, ends, np.frombuffer(delimiter.encode(), "B"), copy)
+        data = copy
+    data.flags.writeable = False
+    return data, starts, ends
+
+
+def _build_index(
+    vocabulary: Vocabulary, words: list[tuple[str, ...]], forms: list[tuple[str, ...]]
+) -> tuple[_Index, Table]:
+    """Return the index, and the form that each of its items stands under."""
+
+    def flatten(groups: list[tuple[str, ...]]) -> tuple[Table, Offsets]:
+        flat = map(vocabulary.numbers.__getitem__, chain.from_iterable(groups))
+        return np.fromiter(flat, np.int32), np.fromiter(map(len, groups), np.int64)
+
+    flat, lengths = flatten(words)
+    spelling = np.full((len(words), lengths.max(initial=2) + 1), -1, np.int32)
+    spelling[np.arange(spelling.shape[1]) < lengths[:, None]] = flat
+    form, form_counts = flatten(forms)
+    entry = np.repeat(np.arange(len(words), dtype=np.int32), form_counts)
+    # Of two verbs with one form, the irregular is the commoner: `saw off` is mostly `see off`.
+    order = np.lexsort((form == spelling[entry, 0], -lengths[entry], form))
+    order = order[lengths[entry[order]] > 1]
+    form, entry = form[order], entry[order]
+    begin = np.searchsorted(form, np.arange(len(vocabulary.words) + 1))
+    hyphen = vocabulary.numbers[JOINING_HYPHEN]
+    return _Index(begin, entry, spelling[entry, 1], spelling, vocabulary.stops, hyphen), form
+
+
+@helper
+def _longest(tokens: Table, verb: int, first: int, index: _Index) -> tuple[int, int]:
+    """The longest entry of this verb whose other words start at `first`, and their number."""
+    form, word = tokens[verb, LEMMA], tokens[first, WORD]
+    for item in range(index.begin[form], index.begin[form + 1]):
+        if index.particle[item] == word:
+            entry, length = index.entry[item], 1
+            while index.spelling[entry, length + 1] == tokens[first + length, WORD]:
+                length += 1
+            if index.spelling[entry, length + 1] < 0:
+                return entry, length
+    return -1, 1
+
+
+@loop
+def _pair(
+    tokens: Table,
+    origins: Offsets,
+    units: Offsets,
+    index: _Index,
+    is_open: NDArray[np.bool_],
+    max_gap: int,
+    candidates: Table,
+) -> int:
+    """Write as many candidates as fit, and return how many there are."""
+    count = 0
+    for place in range(len(units)):
+        for verb in range(origins[place], origins[place + 1] - PADDING):
+            if index.stops[tokens[verb, WORD]] or tokens[verb + 1, WORD] == index.hyphen:
+                continue
+            for first in range(verb + 1, verb + max_gap + 2):
+                word = tokens[first, WORD]
+                if index.stops[word]:
+                    break
+                entry, length = _longest(tokens, verb, first, index)
+                if entry < 0 and not is_open[word]:
+                    continue
+                if index.hyphen in (tokens[first - 1, WORD], tokens[first + length, WORD]):
+                    continue
+                if count < len(candidates):
+                    row = candidates[count]
+                    row[matches.UNIT], row[matches.ENTRY] = units[place], entry
+                    row[matches.ORIGIN], row[matches.VERB] = origins[place], verb
+                    row[matches.FIRST], row[matches.LENGTH] = first, length
+                count += 1
+    return count
+
+
+@loop
+def _keep_leftmost(candidates: Table, kinds: Table) -> None:
+    free = 0
+    for row in range(len(candidates)):
+        if candidates[row, matches.VERB] >= free:
+            kinds[row] = matches.EXPRESSION
+            free = candidates[row, matches.FIRST] + candidates[row, matches.LENGTH]

@@ -1,0 +1,87 @@
+"""The tagger's trained model and its file. See docs/formats/tagger-model.md."""
+
+import io
+import zipfile
+import zlib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from mtplug.errors import InputError
+from mtplug.files import StrPath, open_input
+from mtplug.outputs import raw_output
+from mtplug.tagging import evidence, word_classes
+from mtplug.tagging.linear import Weights
+from mtplug.tagging.word_classes import Traits
+
+VERSION = 1
+SHIPPED = Path(__file__).with_name("english.npz")
+MAX_BYTES = 64 << 20
+_SHAPES = {
+    "class_weights": (word_classes.WEIGHT_ROWS, len(word_classes.CLASSES)),
+    "sentence_weights": (evidence.WEIGHT_ROWS, evidence.OUTCOMES),
+    "phrase_weights": (evidence.WEIGHT_ROWS, evidence.OUTCOMES),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class TaggerModel:
+    """Words with their traits, and weights for word classes and for judging candidates."""
+
+    words: list[str]
+    traits: Traits
+    class_weights: Weights
+    sentence_weights: Weights
+    phrase_weights: Weights
+
+    def save(self, path: StrPath) -> None:
+        """Write the model as plain NumPy arrays."""
+        with raw_output(path) as stream:
+            np.savez_compressed(
+                stream,
+                version=VERSION,
+                words=np.frombuffer("\n".join(self.words).encode(), np.uint8),
+                traits=np.stack(self.traits),
+                **{name: getattr(self, name) for name in _SHAPES},
+            )
+
+
+def load_model(path: StrPath | None = None) -> TaggerModel:
+    """Read a model written by `mtplug tagger train`, or the shipped one."""
+    return _shipped() if path is None else _read(path)
+
+
+@cache
+def _shipped() -> TaggerModel:
+    return _read(SHIPPED)
+
+
+def _read(path: StrPath) -> TaggerModel:
+    with open_input(path) as stream:
+        content = io.BytesIO(stream.read(MAX_BYTES))
+    try:
+        with np.lib.npyio.NpzFile(content) as arrays:
+            if sum(member.file_size for member in arrays.zip.infolist()) > MAX_BYTES:
+                raise ValueError(f"it holds over {MAX_BYTES >> 20} MB")
+            if (version := int(arrays["version"])) != VERSION:
+                raise InputError(
+                    f"the model has format version {version}, and this mtplug reads {VERSION}",
+                    path=path,
+                    remedy="upgrade mtplug, or train the model again",
+                )
+            words = arrays["words"].tobytes().decode().split("\n")
+            traits = Traits(*arrays["traits"].astype(np.int32))
+            weights = {name: np.ascontiguousarray(arrays[name], np.int8) for name in _SHAPES}
+        if traits.stem.shape != (len(words),) or any(
+            weights[name].shape != shape for name, shape in _SHAPES.items()
+        ):
+            raise ValueError("an array has the wrong shape")
+    except (KeyError, TypeError, ValueError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(
+            f"this is not a tagger model ({error})",
+            path=path,
+            remedy="give a file written by `mtplug tagger train`",
+        ) from error
+    return TaggerModel(words, traits, **weights)

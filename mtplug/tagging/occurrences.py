@@ -1,0 +1,135 @@
+"""Labelling table phrases by how their occurrences were tagged in the training text."""
+
+import copy
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from mtplug.files import StrPath, read_lines
+from mtplug.moses.tokens import Factors
+from mtplug.tagging.matcher import Proposal
+from mtplug.tagging.matches import (
+    FIRST,
+    ORIGIN,
+    UNIT,
+    VERB,
+    Bytes,
+    Matches,
+    Offsets,
+    Table,
+    text_ranges,
+)
+from mtplug.tagging.scanning import BOUNDARY, CUT, ENDING, WORD, Hashes
+from mtplug.tagging.tagger import Tagger, batches
+
+MAX_PHRASE_LENGTH = 7  # Moses' default
+_BASE = 0x9E3779B97F4A7C15
+# A vote is a phrase's hash with the kind, or _REJECTED, in its two lowest bits.
+_REJECTED = 3
+_SHARD_BITS = 4
+
+
+class TrainingTextTagger:
+    """Accepts a candidate in a table phrase if most of the phrase's occurrences were tagged so.
+
+    `tagger` reads the table, and `factors` says how the text is factored if it is otherwise.
+    A tie, a rule with gaps, and a phrase that is not in the text or has more than `max_length`
+    words are left to `tagger`.
+    """
+
+    def __init__(
+        self,
+        tagger: Tagger,
+        text: StrPath,
+        *,
+        factors: Factors | None = None,
+        max_length: int = MAX_PHRASE_LENGTH,
+    ) -> None:
+        self.tagger, self.lexicon = tagger, tagger.lexicon
+        lines = read_lines(text, label="Tagging the training text")
+        votes = _votes(tagger, lines, factors or tagger.factors, max_length)
+        self._phrases, self._kinds = _majorities(votes)
+
+    def find(self, data: Bytes, starts: Offsets, ends: Offsets, *, phrases: bool) -> Matches:
+        """As `Tagger.find`."""
+        candidates, (kinds, _, _) = self.tagger.verdicts(data, starts, ends, phrases)
+        if phrases and len(self._phrases):
+            proposal = self.tagger.matcher.propose(data, starts, ends, phrases=True)
+            hasher = _SpanHasher(proposal)
+            keys = hasher.hash(np.arange(len(candidates)), candidates[:, ORIGIN], hasher.unit_ends)
+            at = np.searchsorted(self._phrases, keys).clip(max=len(self._phrases) - 1)
+            kinds = np.where(self._phrases[at] == keys, self._kinds[at], kinds)
+        return Matches.of(candidates, kinds)
+
+
+class _SpanHasher:
+    """Hashes a run of tokens together with the place of a candidate in it."""
+
+    def __init__(self, proposal: Proposal) -> None:
+        tokens, self._candidates = proposal
+        values = tokens[:, WORD].astype(np.uint64) << 24 | tokens[:, ENDING].astype(np.uint64)
+        values = (values + 1) * np.uint64(_BASE)
+        values ^= values >> 29
+        self._sums = np.cumsum(values * np.full(len(values), _BASE, np.uint64).cumprod())
+        self._inverses = np.full(len(values), pow(_BASE, -1, 1 << 64), np.uint64).cumprod()
+        edges = np.flatnonzero(np.isin(tokens[:, WORD], (CUT, BOUNDARY)))
+        self.unit_ends = edges[np.searchsorted(edges, self._candidates[:, VERB])]
+
+    def hash(self, rows: Offsets, starts: Table, ends: Offsets) -> Hashes:
+        verbs, firsts = self._candidates[rows, VERB], self._candidates[rows, FIRST]
+        spans = (self._sums[ends - 1] - self._sums[starts - 1]) * self._inverses[verbs]
+        hashes: Hashes = (spans + (firsts - verbs).astype(np.uint64)) * np.uint64(_BASE) >> 2
+        return hashes
+
+
+def _places(candidates: Table) -> Offsets:
+    """A rising number for each candidate, the same whichever factors it was found by."""
+    unit, origin, verb, first = candidates[:, [UNIT, ORIGIN, VERB, FIRST]].T.astype(np.int64)
+    places: Offsets = unit << 40 | (verb - origin) << 8 | first - verb
+    return places
+
+
+def _votes(
+    tagger: Tagger, lines: Iterable[str], factors: Factors, max_length: int
+) -> Iterator[Hashes]:
+    """For each batch of sentences, a vote from each phrase around each candidate."""
+    judge = Tagger(tagger.lexicon, factors=factors, model=tagger.model, unlisted=False)
+    as_table = copy.copy(tagger.matcher)  # It must see no more of a token than the table shows.
+    as_table.factors = replace(factors, word=None) if tagger.factors.word is None else factors
+    if tagger.factors.lemma is None:
+        as_table.factors = replace(as_table.factors, lemma=None)
+    for batch in batches(lines):
+        ranges = text_ranges(batch)
+        judged, verdicts = judge.verdicts(*ranges, phrases=False)
+        proposal = as_table.propose(*ranges, phrases=False)
+        candidates, hasher = proposal.candidates, _SpanHasher(proposal)
+        _, ours, theirs = np.intersect1d(_places(candidates), _places(judged), return_indices=True)
+        kinds = np.full(len(candidates), _REJECTED, np.uint64)
+        kinds[ours] = verdicts.kinds[theirs] & _REJECTED
+        for left in range(max_length - 1):
+            starts = candidates[:, VERB] - left
+            for right in range(max_length - 1 - left):
+                ends = (candidates[:, FIRST] + 1 + right).astype(np.int64)
+                inside = (starts >= candidates[:, ORIGIN]) & (ends <= hasher.unit_ends)
+                rows = np.flatnonzero(inside & (ends - starts <= max_length))
+                yield hasher.hash(rows, starts[rows], ends[rows]) << 2 | kinds[rows]
+
+
+def _majorities(votes: Iterable[Hashes]) -> tuple[Hashes, Table]:
+    """The sorted hashes of the phrases with a majority, and for each its kind or -1."""
+    every = np.concatenate([np.empty(0, np.uint64), *votes])
+    every.sort()
+    cuts = np.searchsorted(
+        every, np.arange(1, 1 << _SHARD_BITS, dtype=np.uint64) << 64 - _SHARD_BITS
+    )
+    phrases, kinds = [], []
+    for shard in np.split(every, cuts):  # Counting takes several times the room of the votes.
+        keys, owners = np.unique(shard >> 2, return_inverse=True)
+        outcomes = (shard & _REJECTED).astype(np.int64)
+        counts = np.bincount(owners * 4 + outcomes, minlength=4 * len(keys)).reshape(-1, 4)
+        lead = counts[:, :_REJECTED].sum(axis=1) - counts[:, _REJECTED]
+        winners = np.where(lead > 0, counts[:, :_REJECTED].argmax(axis=1), -1)
+        phrases.append(keys[lead != 0])
+        kinds.append(winners[lead != 0].astype(np.int8))
+    return np.concatenate(phrases), np.concatenate(kinds)
