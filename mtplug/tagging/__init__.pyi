@@ -1,3 +1,7 @@
+from .accuracy import Accuracy as Accuracy
+from .accuracy import evaluate_tagger as evaluate_tagger
+from .formats import TagSummary as TagSummary
+from .formats import tag_text as tag_text
 from .matcher import Matcher as Matcher
 from .matches import KINDS as KINDS
 from .matches import Finder as Finder
@@ -8,6 +12,13 @@ from .matches import text_ranges as text_ranges
 from .model import TaggerModel as TaggerModel
 from .model import load_model as load_model
 from .occurrences import TrainingTextTagger as TrainingTextTagger
+from .pairs import extract_pairs as extract_pairs
+from .pairs import find_pairs as find_pairs
+from .rewriting import join_text as join_text
+from .rewriting import move_particles as move_particles
+from .rewriting import split_joined as split_joined
+from .rewriting import split_text as split_text
+from .selection import select_sentences as select_sentences
 from .tagger import Explanation as Explanation
 from .tagger import Tagger as Tagger
 from .training import train_tagger as train_tagger

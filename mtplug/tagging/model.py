@@ -11,7 +11,6 @@ import numpy as np
 
 from mtplug.errors import InputError
 from mtplug.files import StrPath, open_input
-from mtplug.outputs import raw_output
 from mtplug.tagging import evidence, word_classes
 from mtplug.tagging.linear import Weights
 from mtplug.tagging.word_classes import Traits
@@ -36,16 +35,17 @@ class TaggerModel:
     sentence_weights: Weights
     phrase_weights: Weights
 
-    def save(self, path: StrPath) -> None:
-        """Write the model as plain NumPy arrays."""
-        with raw_output(path) as stream:
-            np.savez_compressed(
-                stream,
-                version=VERSION,
-                words=np.frombuffer("\n".join(self.words).encode(), np.uint8),
-                traits=np.stack(self.traits),
-                **{name: getattr(self, name) for name in _SHAPES},
-            )
+    def to_bytes(self) -> bytes:
+        """The content of a model file: plain NumPy arrays in a zip archive."""
+        content = io.BytesIO()
+        np.savez_compressed(
+            content,
+            version=VERSION,
+            words=np.frombuffer("\n".join(self.words).encode(), np.uint8),
+            traits=np.stack(self.traits),
+            **{name: getattr(self, name) for name in _SHAPES},
+        )
+        return content.getvalue()
 
 
 def load_model(path: StrPath | None = None) -> TaggerModel:

@@ -21,6 +21,7 @@ from mtplug.tagging.matches import (
     text_ranges,
 )
 from mtplug.tagging.scanning import BOUNDARY, CUT, ENDING, WORD, Hashes
+from mtplug.tagging.streaming import check_factors
 from mtplug.tagging.tagger import Tagger, batches
 
 MAX_PHRASE_LENGTH = 7  # Moses' default
@@ -33,7 +34,7 @@ _SHARD_BITS = 4
 class TrainingTextTagger:
     """Accepts a candidate in a table phrase if most of the phrase's occurrences were tagged so.
 
-    `tagger` reads the table, and `factors` says how the text is factored if it is otherwise.
+    `text` is a file or a list of lines, and `factors` its factors if they are not the table's.
     A tie, a rule with gaps, and a phrase that is not in the text or has more than `max_length`
     words are left to `tagger`.
     """
@@ -41,14 +42,19 @@ class TrainingTextTagger:
     def __init__(
         self,
         tagger: Tagger,
-        text: StrPath,
+        text: StrPath | list[str],
         *,
         factors: Factors | None = None,
         max_length: int = MAX_PHRASE_LENGTH,
     ) -> None:
         self.tagger, self.lexicon = tagger, tagger.lexicon
-        lines = read_lines(text, label="Tagging the training text")
-        votes = _votes(tagger, lines, factors or tagger.factors, max_length)
+        factors = factors or tagger.factors
+        lines: Iterable[str] = (
+            text
+            if isinstance(text, list)
+            else check_factors(read_lines(text, label="Tagging the training text"), factors, text)
+        )
+        votes = _votes(tagger, lines, factors, max_length)
         self._phrases, self._kinds = _majorities(votes)
 
     def find(self, data: Bytes, starts: Offsets, ends: Offsets, *, phrases: bool) -> Matches:

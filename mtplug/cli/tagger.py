@@ -1,0 +1,77 @@
+"""`mtplug tagger`."""
+
+import json
+from typing import Any
+
+import click
+
+from mtplug.cli import _options, _tagging
+from mtplug.cli._options import FILE
+
+
+@click.group("tagger")
+def command() -> None:
+    """Score the tagger against a treebank, or train it anew.
+
+    \b
+    Example:
+      mtplug tagger evaluate en_ewt-ud-test.conllu
+    """
+
+
+@command.command()
+@click.argument("treebanks", type=FILE, nargs=-1, required=True)
+@click.option(
+    "--phrases", is_flag=True, help="Also score both ways of labelling phrases cut from the text."
+)
+@_options.as_json
+@_tagging.with_tagger
+def evaluate(as_json: bool, **options: Any) -> None:
+    """Score the tagger on the lowercased words of CoNLL-U or .cupt files.
+
+    A match is correct if the positions of its verb and first particle are.
+
+    \b
+    Example:
+      mtplug tagger evaluate en_ewt-ud-dev.conllu en_ewt-ud-test.conllu
+    """
+    from mtplug.tagging import evaluate_tagger
+
+    scores = evaluate_tagger(**options)
+    if as_json:
+        click.echo(json.dumps({name: score.as_dict() for name, score in scores.items()}, indent=2))
+        return
+    click.echo(f"{'ours : gold':36}{'gold':>7}{'found':>7}{'precision':>11}{'recall':>8}{'F':>7}")
+    for name, score in scores.items():
+        p, r, f = (
+            "-" if v is None else f"{v:.3f}" for v in (score.precision, score.recall, score.f)
+        )
+        note = f"  agrees on {score.agreement:.1%} of {score.cases:,}" if score.cases else ""
+        click.echo(f"{name:36}{score.gold:7}{score.found:7}{p:>11}{r:>8}{f:>7}{note}")
+
+
+@command.command()
+@click.argument("treebanks", type=FILE, nargs=-1, required=True)
+@click.option(
+    "--wordnet", type=click.Path(), required=True, help="WordNet's folder, which holds index.verb."
+)
+@_options.output("The model file to write.", required=True)
+@_options.lexicon
+@_options.seed
+def train(
+    treebanks: tuple[str, ...], wordnet: str, output: str, lexicon: str | None, seed: int
+) -> None:
+    """Train a model on English Universal Dependencies treebanks, for `--model`.
+
+    \b
+    Example:
+      mtplug tagger train en_ewt-ud-train.conllu --wordnet /usr/share/wordnet -o model.npz
+    """
+    from mtplug.lexicon import load_lexicon
+    from mtplug.outputs import raw_output
+    from mtplug.tagging import train_tagger
+
+    with raw_output(output, inputs=[*treebanks, lexicon]) as stream:
+        model = train_tagger(treebanks, wordnet, lexicon=load_lexicon(lexicon), seed=seed)
+        stream.write(model.to_bytes())
+    click.echo(f"Wrote {output}. Use it with: mtplug tag --model {output} TEXT", err=True)

@@ -1,0 +1,94 @@
+"""Extracting phrasal verbs with their translations from word-aligned text."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack
+from itertools import tee
+from pathlib import Path
+from typing import NamedTuple
+
+from mtplug.errors import InputError
+from mtplug.files import StrPath
+from mtplug.moses.alignment import AlignedPair, read_aligned
+from mtplug.outputs import text_output
+from mtplug.tagging.matches import KINDS, PhrasalVerb
+from mtplug.tagging.streaming import of_kinds, tag_in_step
+from mtplug.tagging.tagger import Tagger
+
+MAX_TARGET_WORDS = 5
+
+
+class BilingualPair(NamedTuple):
+    """A phrasal verb, its translation, and the alignment points between the two."""
+
+    source: str
+    target: str
+    points: str
+
+
+def translation(sentence: AlignedPair, pv: PhrasalVerb) -> BilingualPair | None:
+    """The words aligned to a phrasal verb, if no word among them translates anything else."""
+    own = (pv.verb, *pv.particles)
+    links = sorted((own.index(i), j) for i, j in sentence.links if i in own)
+    if not links or links[0][0] != 0:
+        return None
+    start, end = min(j for _, j in links), max(j for _, j in links) + 1
+    if end - start > MAX_TARGET_WORDS:
+        return None
+    if any(start <= j < end and i not in own for i, j in sentence.links):
+        return None
+    return BilingualPair(
+        " ".join(sentence.source[i] for i in own),
+        " ".join(sentence.target[start:end]),
+        " ".join(f"{i}-{j - start}" for i, j in links),
+    )
+
+
+def find_pairs(
+    source: StrPath,
+    target: StrPath,
+    alignment: StrPath,
+    *,
+    tagger: Tagger | None = None,
+    kinds: Collection[str] = KINDS,
+) -> Iterator[BilingualPair]:
+    """Yield a pair for each phrasal verb that the alignment gives a clean translation."""
+    sentences, ahead = tee(read_aligned(source, target, alignment, label="Extracting"))
+    tagged = tag_in_step((" ".join(pair.source) for pair in ahead), tagger or Tagger(), source)
+    for sentence, pvs in zip(sentences, tagged, strict=True):
+        yield from filter(None, (translation(sentence, pv) for pv in of_kinds(pvs, kinds)))
+
+
+def extract_pairs(
+    source: StrPath,
+    target: StrPath,
+    alignment: StrPath,
+    source_output: StrPath,
+    target_output: StrPath,
+    alignment_output: StrPath | None = None,
+    *,
+    tagger: Tagger | None = None,
+    kinds: Collection[str] = KINDS,
+    min_count: int | None = None,
+) -> int:
+    """Write the pairs as parallel text, and return how many there are.
+
+    Every occurrence is written, or with `min_count` each pair that occurs so often, once.
+    """
+    outputs = [path for path in (source_output, target_output, alignment_output) if path]
+    if len({Path(path).resolve() for path in outputs}) < len(outputs):
+        raise InputError("two of the outputs are the same file", remedy="give each its own name")
+    counts: Counter[tuple[str, str]] = Counter()
+    written = 0
+    with ExitStack() as stack:
+        inputs = (source, target, alignment)
+        streams = [stack.enter_context(text_output(path, inputs=inputs)) for path in outputs]
+        for pair in find_pairs(*inputs, tagger=tagger, kinds=kinds):
+            if min_count:
+                counts[pair[:2]] += 1
+                if counts[pair[:2]] != min_count:
+                    continue
+            for stream, text in zip(streams, pair, strict=False):
+                stream.write(text + "\n")
+            written += 1
+    return written
