@@ -1,0 +1,5 @@
+"""BLEU, NIST, significance, phrasal-verb slices and reports."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

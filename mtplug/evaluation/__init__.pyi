@@ -1,0 +1,10 @@
+from .reports import render_report as render_report
+from .reports import write_report as write_report
+from .results import Comparison as Comparison
+from .results import Estimate as Estimate
+from .results import Report as Report
+from .results import Slice as Slice
+from .results import SystemScores as SystemScores
+from .scoring import score as score
+from .tables import Table as Table
+from .testset import Runs as Runs

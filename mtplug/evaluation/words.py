@@ -1,0 +1,45 @@
+"""Words with their places in a line, for tagging, aligning and highlighting."""
+
+import re
+from collections.abc import Sequence
+
+import regex
+
+from mtplug.moses.tokens import unescape
+
+Span = tuple[int, int]
+
+MOSES_TOKEN = re.compile(r"[^ \t]+")
+_ENGLISH_TOKEN = re.compile(
+    r"&#?\w+;|\w+?(?=n['’]t\b)|n['’]t\b|(?<=\w)['’](?:s|re|ve|ll|d|m)\b|\w+(?:(?:-|[.,]\d)\w*)*|\S",
+    re.IGNORECASE,
+)
+# Scripts that are written without spaces go by the character.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+_TARGET_TOKEN = regex.compile(rf"&#?\w+;|@-@|[^\W_{_UNSPACED}]+|\S")
+_SAMPLE_LINES = 2000
+
+
+def source_pattern(lines: Sequence[str]) -> re.Pattern[str]:
+    """What a token is: English is split further if its punctuation mostly clings to its words."""
+    sample = "\n".join(lines[:_SAMPLE_LINES])
+    clinging, apart = (len(re.findall(rf"{before}[,.?!](?!\S)", sample)) for before in (r"\w", " "))
+    return _ENGLISH_TOKEN if clinging > apart else MOSES_TOKEN
+
+
+def target_spans(line: str) -> list[Span]:
+    """Where the tokens of a translation stand. Raw and tokenised text have the same words."""
+    return [found.span() for found in _TARGET_TOKEN.finditer(line)]
+
+
+def target_tokens(line: str) -> list[str]:
+    """The tokens at `target_spans`, folded for comparing."""
+    return [
+        unescape(token) if "&" in token else token.casefold()
+        for token in _TARGET_TOKEN.findall(line)
+    ]
+
+
+def is_word(token: str) -> bool:
+    """Whether a target token is more than punctuation."""
+    return token[0].isalnum()
