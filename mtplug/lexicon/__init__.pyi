@@ -1,5 +1,15 @@
+from .build import Sources as Sources
+from .build import build_lexicon as build_lexicon
 from .entry import PROPERTIES as PROPERTIES
 from .entry import Entry as Entry
 from .entry import Lexicon as Lexicon
+from .evidence import Claim as Claim
+from .evidence import claims_of as claims_of
+from .evidence import find_conflicts as find_conflicts
 from .inflection import inflect as inflect
+from .maintain import check_lexicon as check_lexicon
+from .maintain import compare_lexicons as compare_lexicons
+from .maintain import export_lemmas as export_lemmas
+from .maintain import look_up as look_up
+from .sources.tables import Table as Table
 from .storage import load_lexicon as load_lexicon

@@ -1,8 +1,9 @@
 """Building a lexicon file from its sources."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 from mtplug.errors import InputError
 from mtplug.files import StrPath
@@ -17,11 +18,20 @@ from mtplug.resources import LEXICONS
 
 SUPPLEMENT = LEXICONS / "sources" / "supplement.tsv"
 _CREDITS = {
-    "propbank": "The Proposition Bank. Its frame files are under CC BY-SA 4.0.",
+    "propbank": "The Proposition Bank. Its licence depends on the release.",
     "verbnet": "VerbNet (University of Colorado). Its licence notice must go with each copy.",
     "wiktionary": "Wiktionary's contributors. Under CC BY-SA 4.0.",
     "wordnet": "WordNet (Princeton University). Its licence notice must go with each copy.",
 }
+
+
+class Corpus(Protocol):
+    """Text that gives evidence about the entries of the other sources: see `CorpusEvidence`."""
+
+    @property
+    def path(self) -> StrPath: ...
+
+    def observe(self, lexicon: Lexicon, threads: int | None) -> Iterable[Record]: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +49,7 @@ class Sources:
     verbnet: Sequence[StrPath] = ()
     tables: Sequence[Table] = ()
     lists: Sequence[StrPath] = ()
+    corpora: Sequence[Corpus] = ()
     supplement: StrPath | None = None
     extend: StrPath | None = None
     overrides: StrPath | None = None
@@ -46,7 +57,8 @@ class Sources:
     def paths(self) -> list[StrPath]:
         """Every file that may be read."""
         single = (self.wiktionary, self.index, self.supplement, self.extend, self.overrides)
-        paths = [*filter(None, single), *self.lists, *(table.path for table in self.tables)]
+        paths = [*filter(None, single), *self.lists, *(f.path for f in self.tables)]
+        paths += (corpus.path for corpus in self.corpora)
         for database in (*self.wordnet, *self.propbank, *self.verbnet):
             paths.append(database)
             paths += (
@@ -104,7 +116,7 @@ def _credits(records: Sequence[Record]) -> list[str]:
 def _checked(sources: Sources) -> Sources:
     if sources.index and not sources.wiktionary:
         raise InputError("an index needs its dump", remedy="give --wiktionary too")
-    if not sources.paths():
+    if not replace(sources, corpora=()).paths():
         raise InputError(
             "there is nothing to build from",
             remedy="name a source, such as --wiktionary DUMP, --wordnet DIR or --extend shipped",
@@ -116,25 +128,16 @@ def _checked(sources: Sources) -> Sources:
     )
 
 
-def build_lexicon(
-    sources: Sources,
-    output: StrPath,
-    *,
-    observe: Callable[[Lexicon], Iterable[Record]] | None = None,
-    other_inputs: Sequence[StrPath] = (),
-    threads: int | None = None,
-) -> list[Entry]:
-    """Merge the sources and write the lexicon. The same sources give the same bytes.
-
-    `observe` is shown the merged entries and returns more evidence, such as the split uses in a
-    corpus. The output may be neither a source nor one of the `other_inputs` that `observe` reads.
-    """
+def build_lexicon(sources: Sources, output: StrPath, *, threads: int | None = None) -> list[Entry]:
+    """Merge the sources and write the lexicon. The same sources give the same bytes."""
     sources = _checked(sources)
-    with text_output(output, inputs=[*sources.paths(), *other_inputs]) as stream:
+    with text_output(output, inputs=sources.paths()) as stream:
         overrides = read_overrides(sources.overrides) if sources.overrides else Overrides([], set())
         records = _overridden(_read_sources(sources, threads), overrides)
-        if observe:
-            records += observe(Lexicon(merge(records)))
         entries = merge(records)
+        if sources.corpora:
+            for corpus in sources.corpora:
+                records += corpus.observe(Lexicon(entries), threads)
+            entries = merge(records)
         write_lexicon(stream, entries, _credits(records))
     return entries

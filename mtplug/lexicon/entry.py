@@ -22,7 +22,7 @@ def without_placeholders(text: str) -> str:
     return " ".join(word for word in words if not _PLACEHOLDER.fullmatch(word))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # A frozen one takes three times as long to make.
 class Entry:
     """A lemma such as `call off`. A property holds in some sense, in none, or is unknown (None).
 
@@ -42,7 +42,7 @@ class Entry:
     def __post_init__(self) -> None:
         verb = self.lemma.partition(" ")[0]
         if verb not in self.forms:
-            object.__setattr__(self, "forms", (verb, *self.forms) if self.forms else inflect(verb))
+            self.forms = (verb, *self.forms) if self.forms else inflect(verb)
 
     @property
     def words(self) -> tuple[str, ...]:

@@ -14,8 +14,8 @@ _TIERS = (
     (OVERRIDE,),
     ("table", "label", "note", "example", "frame"),
     ("split",),
+    ("preposition",),
     (MODEL_LABELLED,),
-    ("class",),
     ("absent", "particle"),
 )
 RANKS = {basis: rank for rank, tier in enumerate(_TIERS) for basis in tier}

@@ -12,7 +12,6 @@ RULE = "rule"
 _IMPLIES: dict[tuple[str, bool | None], tuple[tuple[str, bool], ...]] = {
     ("separable", True): (("transitive", True),),
     ("transitive", False): (("separable", False), ("intransitive", True)),
-    ("intransitive", False): (("transitive", True),),
 }
 # Within a tier yes goes first: it needs one sense only, which the other source may lack.
 _VALUE_ORDER = (True, False, None)
@@ -57,7 +56,7 @@ def _ranked(claims: Iterable[Claim], name: str) -> list[Claim]:
 def _guess_separable(lemma: str, transitive: bool | None) -> Iterator[Claim]:
     """Judge by the type of the particle."""
     rest = lemma.split(" ")[1:]
-    if PARTICLES.issuperset(rest) and (len(rest) > 1 or rest[0] in PREPOSITIONS):
+    if PARTICLES.issuperset(rest) and len(rest) > 1:
         yield Claim("separable", False, RULE, "particle")
     elif transitive and len(rest) == 1 and rest[0] in ADVERBS:
         yield Claim("separable", True, RULE, "particle")
@@ -75,6 +74,9 @@ def _merge_forms(lemma: str, records: list[Record]) -> tuple[str, ...]:
 def _merge_lemma(lemma: str, records: list[Record]) -> Entry:
     stated = _pool_senses({claim for record in records for claim in record.claims})
     claims = _pool_senses(_with_implications(stated))
+    if lemma.partition(" ")[2] in PREPOSITIONS:
+        # In `talk him into it` the preposition still stands before its own object.
+        claims.add(Claim("separable", False, RULE, "preposition"))
     ranked = {name: _ranked(claims, name) for name in PROPERTIES}
     if not ranked["separable"]:
         transitive = ranked["transitive"][0].value if ranked["transitive"] else None

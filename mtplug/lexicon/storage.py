@@ -2,9 +2,10 @@
 
 import csv
 import hashlib
+import io
 import re
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from operator import itemgetter
 from typing import TextIO
 
 from mtplug.errors import InputError
@@ -19,8 +20,6 @@ MAX_WORDS = 12
 
 _EVIDENCE_COLUMNS = tuple(f"{name}_source" for name in PROPERTIES)
 _COLUMNS = ("lemma", *PROPERTIES, "forms", "sources", *_EVIDENCE_COLUMNS)
-_CELLS = itemgetter(*_COLUMNS)
-_BLANK_ROW = dict.fromkeys(_COLUMNS, "")
 _VERSION = re.compile(r"mtplug lexicon format (\d+)", re.IGNORECASE)
 _FORM_SEPARATORS = str.maketrans(",;|/", "    ")
 
@@ -91,17 +90,13 @@ def parse_forms(cell: str, lemma: str) -> tuple[str, ...]:
 
 def parse_entry(row: Mapping[str, str], path: StrPath, line: int) -> Entry:
     """Read one row of a lexicon."""
-    cells = _CELLS(row if row.keys() >= _BLANK_ROW.keys() else {**_BLANK_ROW, **row})
-    lemma = parse_lemma(cells[0], path, line)
+    lemma = parse_lemma(row["lemma"], path, line)
     return Entry(
         lemma,
-        parse_forms(cells[5], lemma),
-        parse_value(cells[1], "transitive", path, line),
-        parse_value(cells[2], "intransitive", path, line),
-        parse_value(cells[3], "separable", path, line),
-        parse_value(cells[4], "idiomatic", path, line),
-        tuple(cells[6].split()),
-        cells[7:],
+        parse_forms(row.get("forms", ""), lemma),
+        sources=tuple(row.get("sources", "").split()),
+        evidence=tuple(row.get(column, "") for column in _EVIDENCE_COLUMNS),
+        **{name: parse_value(row.get(name, ""), name, path, line) for name in PROPERTIES},
     )
 
 
@@ -126,11 +121,34 @@ def _distinct_entries(sheet: Sheet, path: StrPath) -> Iterator[Entry]:
             raise repeated_lemma(entry.lemma, first_line, path, line)
 
 
+def _first_line(rest: str) -> str:
+    return f"# mtplug lexicon format {FORMAT_VERSION} checksum {zlib.crc32(rest.encode()):08x}"
+
+
+def _unedited_entries(text: str) -> Iterator[Entry] | None:
+    """A file that is just as it was written needs no checks, and is read column by column."""
+    first_line, _, rest = text.partition("\n")
+    body = rest.partition("\t".join(_COLUMNS) + "\n")[2]
+    if first_line != _first_line(rest) or not body or '"' in body or "\n'" in rest:
+        return None
+    cells = body[:-1].replace("\n", "\t").split("\t")
+    column = {name: cells[start :: len(_COLUMNS)] for start, name in enumerate(_COLUMNS)}
+    words = {cell: tuple(cell.split()) for cell in {*column["forms"], *column["sources"]}}
+    return map(
+        Entry,
+        column["lemma"],
+        map(words.__getitem__, column["forms"]),
+        *(map(VALUES.__getitem__, column[name]) for name in PROPERTIES),
+        map(words.__getitem__, column["sources"]),
+        zip(*(column[name] for name in _EVIDENCE_COLUMNS), strict=True),
+    )
+
+
 def load_lexicon(path: StrPath | None = None) -> Lexicon:
     """Read a lexicon file, or the shipped one. Only the `lemma` column is required."""
     path = SHIPPED if path is None else path
     text = read_text(path)
-    entries = _distinct_entries(parse_lexicon_sheet(text, path), path)
+    entries = _unedited_entries(text) or _distinct_entries(parse_lexicon_sheet(text, path), path)
     return Lexicon(entries, hashlib.sha256(text.encode()).hexdigest())
 
 
@@ -142,9 +160,10 @@ def write_rows(stream: TextIO, rows: Iterable[Iterable[object]]) -> None:
 
 def write_lexicon(stream: TextIO, entries: Iterable[Entry], comments: Iterable[str] = ()) -> None:
     """Write entries in the current format."""
-    for comment in (f"mtplug lexicon format {FORMAT_VERSION}", *comments):
-        stream.write(f"# {comment}\n")
-    write_rows(stream, [_COLUMNS, *map(_row, entries)])
+    rest = io.StringIO()
+    rest.writelines(f"# {comment}\n" for comment in comments)
+    write_rows(rest, [_COLUMNS, *map(_row, entries)])
+    stream.write(f"{_first_line(rest.getvalue())}\n{rest.getvalue()}")
 
 
 def _row(entry: Entry) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 from .accuracy import Accuracy as Accuracy
 from .accuracy import evaluate_tagger as evaluate_tagger
+from .coverage import lexicon_coverage as lexicon_coverage
 from .formats import TagSummary as TagSummary
 from .formats import tag_text as tag_text
 from .matcher import Matcher as Matcher
@@ -14,6 +15,8 @@ from .model import load_model as load_model
 from .occurrences import TrainingTextTagger as TrainingTextTagger
 from .pairs import extract_pairs as extract_pairs
 from .pairs import find_pairs as find_pairs
+from .propose import CorpusEvidence as CorpusEvidence
+from .propose import propose_entries as propose_entries
 from .rewriting import join_text as join_text
 from .rewriting import move_particles as move_particles
 from .rewriting import split_joined as split_joined

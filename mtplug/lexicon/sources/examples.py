@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
+from mtplug.lexicon.entry import normal_lemma
 from mtplug.lexicon.inflection import inflect
 from mtplug.lexicon.particles import ADVERBS, PARTICLES, PREPOSITIONS
 
@@ -17,10 +18,12 @@ _CLAUSE_WORD = re.compile(r"and|or|but|that|which|who|is|are|was|were")
 _MAX_OBJECT_WORDS = 3
 
 
-def _is_noun_phrase(words: list[str]) -> bool:
+def is_object(words: list[str]) -> bool:
+    """Whether these lower-case words are a pronoun or a short noun phrase."""
+    if len(words) == 1:
+        return bool(_PRONOUN.fullmatch(words[0]))
     return (
-        len(words) > 1
-        and bool(_DETERMINER.fullmatch(words[0]))
+        bool(_DETERMINER.fullmatch(words[0]))
         and not _MEASURE.fullmatch(words[-1])
         and not any(
             word in PARTICLES or not word[0].isalpha() or _CLAUSE_WORD.fullmatch(word)
@@ -38,7 +41,7 @@ def _has_no_object(particle: str, following: list[str]) -> bool:
     return particle in ADVERBS and not _DETERMINER.fullmatch(following[0])
 
 
-def _is_split(tokens: list[str], forms: Collection[str], particle: str, own: bool) -> bool:
+def _is_split(tokens: list[str], forms: Collection[str], particle: str) -> bool:
     for verb, token in enumerate(tokens):
         if token not in forms:
             continue
@@ -46,22 +49,13 @@ def _is_split(tokens: list[str], forms: Collection[str], particle: str, own: boo
             between = tokens[verb + 1 : end]
             if tokens[end] != particle:
                 continue
-            pronoun = len(between) == 1 and bool(_PRONOUN.fullmatch(between[0]))
-            if (pronoun and own) or (
-                (pronoun or _is_noun_phrase(between))
-                and _has_no_object(particle, tokens[end + 1 : end + 2])
-            ):
+            if is_object(between) and _has_no_object(particle, tokens[end + 1 : end + 2]):
                 return True
     return False
 
 
-def shows_split(
-    lemma: str, examples: Iterable[str], forms: Iterable[str] = (), *, own: bool = False
-) -> bool:
-    """Whether an example splits this verb and particle, as in `write it off`.
-
-    Examples that are the lemma's `own`, and not a synonym's, also count in `talk him into it`.
-    """
-    verb, _, particle = lemma.partition(" ")
+def shows_split(lemma: str, examples: Iterable[str], forms: Iterable[str] = ()) -> bool:
+    """Whether an example splits this verb and particle, as in `write it off`."""
+    verb, _, particle = normal_lemma(lemma).partition(" ")
     known = {*inflect(verb), *forms}
-    return any(_is_split(_TOKEN.findall(text.lower()), known, particle, own) for text in examples)
+    return any(_is_split(_TOKEN.findall(text.lower()), known, particle) for text in examples)

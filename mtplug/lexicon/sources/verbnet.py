@@ -15,10 +15,10 @@ def _findings(member: Any) -> Iterator[tuple[str, bool, str]]:
     for verb in member.xpath("ancestor::*/FRAMES/FRAME/SYNTAX/VERB"):
         following = verb.getnext()
         if following is None:
-            yield "intransitive", True, "class"
+            yield "intransitive", True, "frame"
         # Clauses are written as noun phrases with a syntactic restriction.
         elif following.tag == "NP" and following.find("SYNRESTRS/SYNRESTR") is None:
-            yield "transitive", True, "class"
+            yield "transitive", True, "frame"
 
 
 def read_verbnet(location: StrPath) -> Iterator[Record]:

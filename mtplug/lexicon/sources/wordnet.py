@@ -46,23 +46,18 @@ def _irregular_forms(reader: _VerbReader) -> dict[str, list[str]]:
 
 
 def _findings(lemma: str, senses: list[Any]) -> Iterator[tuple[str, bool, str]]:
-    # A frame that is given for a whole synset need not suit each of its words.
-    own, shared = set(), set()
-    for sense in senses:
-        frames, synset = set(sense.frame_ids()), sense.synset()
-        shared |= frames
-        own |= frames if len(synset.lemmas()) == 1 else frames.difference(synset.frame_ids())
-    if shared & _TRANSITIVE_FRAMES:
-        yield "transitive", True, "frame" if own & _TRANSITIVE_FRAMES else "frame"
-    elif shared and shared <= _INTRANSITIVE_FRAMES:
+    frames = {frame for sense in senses for frame in sense.frame_ids()}
+    if frames & _TRANSITIVE_FRAMES:
+        yield "transitive", True, "frame"
+    elif frames and frames <= _INTRANSITIVE_FRAMES:
         yield "transitive", False, "absent"
     # With `rely on`, a frame's prepositional phrase is the lemma's own.
     objectless = _INTRANSITIVE_FRAMES
     if lemma.rpartition(" ")[2] not in PREPOSITIONS:
         objectless = objectless | _PREPOSITIONAL_FRAMES
-    if shared & objectless:
+    if frames & objectless:
         yield "intransitive", True, "frame"
-    elif shared and shared <= _TRANSITIVE_FRAMES:
+    elif frames and frames <= _TRANSITIVE_FRAMES:
         yield "intransitive", False, "absent"
     if shows_split(lemma, (text for sense in senses for text in sense.synset().examples())):
         yield "separable", True, "example"

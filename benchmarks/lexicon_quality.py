@@ -1,0 +1,76 @@
+"""The lexicon against the English Resource Grammar and VADIS: `lexicon_quality.py [LEXICON]`."""
+
+import sys
+from collections import defaultdict
+
+from harness import data_dir, print_table
+
+from mtplug.lexicon import Lexicon, load_lexicon
+from mtplug.sheets import read_sheet
+
+SEPARABLE, INTRANSITIVE, PREPOSITIONAL = "transitive-separable", "intransitive", "prepositional"
+
+
+def labelled_pairs(name: str) -> list[tuple[str, dict[str, str]]]:
+    rows = read_sheet(data_dir() / "pv-properties" / name, ["verb", "particle"]).rows
+    return [(f"{row['verb']} {row['particle']}", row) for _, row in rows]
+
+
+def share(hits: list[bool]) -> str:
+    return f"{sum(hits) / max(len(hits), 1):.1%} ({sum(hits):,} of {len(hits):,})"
+
+
+def erg_rows(lexicon: Lexicon) -> list[tuple[str, str]]:
+    classes = defaultdict(set)
+    for lemma, row in labelled_pairs("erg-dev.tsv.gz"):
+        classes[lemma].add(row["class"])
+    covered = [(e, kinds) for lemma, kinds in classes.items() if (e := lexicon.get(lemma))]
+    particle_verbs = [lemma for lemma, kinds in classes.items() if kinds != {PREPOSITIONAL}]
+    return [
+        ("ERG particle verbs covered", share([bool(lexicon.get(v)) for v in particle_verbs])),
+        (
+            "Covered transitive-separable verbs marked so",
+            share([bool(e.transitive and e.separable) for e, k in covered if SEPARABLE in k]),
+        ),
+        *(
+            (
+                f"Covered {only}-only verbs not marked separable",
+                share([not e.separable for e, kinds in covered if kinds == {only}]),
+            )
+            for only in (PREPOSITIONAL, INTRANSITIVE)
+        ),
+    ]
+
+
+def vadis_rows(lexicon: Lexicon) -> list[tuple[str, str]]:
+    """Ties have no majority and are left out. Unknown counts as not idiomatic, as in a table."""
+    pairs = []
+    for lemma, row in labelled_pairs("vadis-particle-placement.tsv.gz"):
+        if lead := int(row["non_compositional_tokens"]) - int(row["compositional_tokens"]):
+            pairs.append((lexicon.get(lemma), lead > 0))
+
+    def balanced_accuracy(chosen: list) -> str:
+        recalls = []
+        for label in (True, False):
+            hits = [bool(e and e.idiomatic) == label for e, gold in chosen if gold == label]
+            recalls.append(sum(hits) / max(len(hits), 1))
+        return f"{sum(recalls) / 2:.1%} ({len(chosen)} pairs)"
+
+    return [
+        ("VADIS idiomaticity, balanced accuracy", balanced_accuracy([p for p in pairs if p[0]])),
+        ("The same, taking unlisted pairs as not idiomatic", balanced_accuracy(pairs)),
+    ]
+
+
+def report_quality(path: str | None = None) -> None:
+    lexicon = load_lexicon(path)
+    known = [
+        (f"Entries with `{name}` known", share([e.properties[name] is not None for e in lexicon]))
+        for name in ("transitive", "separable", "idiomatic")
+    ]
+    rows = [("Entries", f"{len(lexicon):,}"), *erg_rows(lexicon), *known, *vadis_rows(lexicon)]
+    print_table(["Measure", "Result"], rows)
+
+
+if __name__ == "__main__":
+    report_quality(*sys.argv[1:])

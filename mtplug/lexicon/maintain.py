@@ -1,0 +1,120 @@
+"""Looking into lexicons: finding a verb, checking a file, comparing two, and exporting."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from mtplug.errors import InputError
+from mtplug.files import StrPath, read_text
+from mtplug.lexicon.entry import PROPERTIES, Entry, Lexicon, normal_lemma
+from mtplug.lexicon.evidence import VALUE_NAMES
+from mtplug.lexicon.storage import (
+    SHIPPED,
+    load_lexicon,
+    parse_entry,
+    parse_lexicon_sheet,
+    parse_value,
+    repeated_lemma,
+)
+from mtplug.outputs import text_output
+
+_CONTRADICTIONS = (
+    ({"separable": True, "transitive": False}, "separable but not transitive"),
+    ({"transitive": False, "intransitive": False}, "neither transitive nor intransitive"),
+)
+
+
+def look_up(lexicon: Lexicon, query: str) -> list[Entry]:
+    """The entries for a verb in any form: `gave` gives all of `give`, `gave it up` `give up`."""
+    verb, *rest = normal_lemma(query).removeprefix("to ").split(" ")
+    family = [entry for entry in lexicon if verb in entry.forms]
+    if not rest:
+        return family
+    found = [entry for entry in family if _is_subsequence(entry.words[1:], rest)]
+    longest = max((len(entry.words) for entry in found), default=0)
+    return [entry for entry in found if len(entry.words) == longest]
+
+
+def _is_subsequence(wanted: tuple[str, ...], words: list[str]) -> bool:
+    remaining = iter(words)
+    return all(word in remaining for word in wanted)
+
+
+def _row_problems(
+    row: dict[str, str], first_lines: dict[str, int], path: StrPath, line: int
+) -> Iterator[InputError]:
+    readable = dict(row)
+    for name in PROPERTIES:
+        try:
+            parse_value(row.get(name, ""), name, path, line)
+        except InputError as error:
+            readable[name] = ""
+            yield error
+    try:
+        entry = parse_entry(readable, path, line)
+    except InputError as error:
+        yield error
+        return
+    if first_lines.setdefault(entry.lemma, line) != line:
+        yield repeated_lemma(entry.lemma, first_lines[entry.lemma], path, line)
+    for values, description in _CONTRADICTIONS:
+        if values.items() <= entry.properties.items():
+            yield InputError(
+                f"a contradiction: {entry.lemma!r} is {description}",
+                path=path,
+                line=line,
+                remedy=f"change {' or '.join(values)}",
+            )
+
+
+def check_lexicon(path: StrPath | None = None) -> list[InputError]:
+    """Every duplicate, contradiction and bad value in a file, in the order of its lines."""
+    path = SHIPPED if path is None else path
+    first_lines: dict[str, int] = {}
+    rows = parse_lexicon_sheet(read_text(path), path).rows
+    return [error for line, row in rows for error in _row_problems(row, first_lines, path, line)]
+
+
+class Difference(NamedTuple):
+    """`change` is `added`, `removed`, or the column whose value went from `old` to `new`."""
+
+    lemma: str
+    change: str
+    old: str = ""
+    new: str = ""
+
+
+def _changes(old: Entry, new: Entry) -> Iterator[Difference]:
+    for name, before in old.properties.items():
+        if before != (after := new.properties[name]):
+            yield Difference(old.lemma, name, VALUE_NAMES[before], VALUE_NAMES[after])
+    if set(old.forms) != set(new.forms):
+        yield Difference(old.lemma, "forms", " ".join(old.forms), " ".join(new.forms))
+
+
+def compare_lexicons(old: Lexicon, new: Lexicon) -> list[Difference]:
+    """What would change matches or scores, by lemma. Evidence and row order do not count."""
+    differences: list[Difference] = []
+    for lemma in sorted({entry.lemma for entry in (*old, *new)}):
+        before, after = old.get(lemma), new.get(lemma)
+        if before and after:
+            differences += _changes(before, after)
+        else:
+            differences.append(Difference(lemma, "added" if after else "removed"))
+    return differences
+
+
+def export_lemmas(
+    output: StrPath,
+    path: StrPath | None = None,
+    *,
+    only: Collection[str] = (),
+    forms: bool = False,
+) -> None:
+    """Write a lemma a line, or each of its `forms`, for entries with all the `only` properties."""
+    entries = [entry for entry in load_lexicon(path) if all(getattr(entry, p) for p in only)]
+    with text_output(output, inputs=[path or SHIPPED]) as stream:
+        for entry in entries:
+            verb, *rest = entry.words
+            stream.writelines(
+                " ".join([form, *rest]) + "\n" for form in (entry.forms if forms else [verb])
+            )

@@ -1,0 +1,97 @@
+"""Wiktionary, from an XML dump with or without its index, or from kaikki's JSON Lines."""
+
+import codecs
+import io
+import os
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
+from itertools import chain
+
+from mtplug.errors import InputError
+from mtplug.files import BLOCK_BYTES, StrPath, read_blocks
+from mtplug.lexicon.evidence import Record
+from mtplug.lexicon.inflection import regular_forms
+from mtplug.lexicon.sources.dump import candidate_pages
+from mtplug.lexicon.sources.kaikki import kaikki_verbs
+from mtplug.lexicon.sources.multistream import mismatch, read_index, selected_xml
+from mtplug.lexicon.sources.senses import Verb, to_records
+from mtplug.lexicon.sources.wikitext import parse_page
+from mtplug.progress import progress
+from mtplug.threads import available_cores
+
+_LABEL = "Reading the dump"
+
+
+def _is_bzip2(path: StrPath) -> bool:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with open(path, "rb") as file:
+        return file.read(3) == b"BZh"
+
+
+def _bzip2_blocks(path: StrPath, threads: int | None) -> Iterator[bytes]:
+    """Decompress on all cores, ahead of the parser."""
+    import indexed_bzip2
+
+    try:
+        with (
+            indexed_bzip2.open(os.fspath(path), threads or available_cores()) as plain,
+            progress(_LABEL, 8 * os.path.getsize(path)) as advance,
+        ):
+            bits_done = 0
+            for block in iter(partial(plain.read, BLOCK_BYTES), b""):
+                before, bits_done = bits_done, plain.tell_compressed()
+                advance(bits_done - before)
+                yield block + plain.readline(BLOCK_BYTES)
+    except (RuntimeError, ValueError, OSError) as error:
+        raise InputError(
+            f"the file is cut off or damaged ({error})", path=path, remedy="download it again"
+        ) from error
+
+
+def _base_titles(titles: Collection[str]) -> set[str]:
+    """Leave out `calls off` and `called off` if there is a `call off`."""
+    inflected = {
+        f"{form} {rest}"
+        for verb, _, rest in (title.partition(" ") for title in titles)
+        for form in regular_forms(verb)
+        if len(form) > 4 and not form.endswith("eed")  # `bed down` is no form of `be down`.
+    }
+    return set(titles) - inflected
+
+
+def _parse_pages(pages: Iterable[tuple[str, str]]) -> list[Verb]:
+    return [parse_page(title, text) for title, text in pages]
+
+
+def _indexed_verbs(path: StrPath, index_path: StrPath, threads: int | None) -> list[Verb]:
+    if not _is_bzip2(path):
+        raise mismatch("this is not a readable bzip2 file", path)
+    index = read_index(index_path)
+    wanted = _base_titles(index.offsets)
+    chunks = selected_xml(path, map(index.offsets.__getitem__, wanted), index.last_offset, threads)
+    try:
+        verbs = _parse_pages(candidate_pages(chunks, path))
+    except InputError as error:  # A line of the selected streams is not that line of the dump.
+        raise InputError(error.problem, path=path, remedy=error.remedy) from error
+    if missing := wanted - {verb.title for verb in verbs}:
+        raise mismatch(f"the page {min(missing)!r} is not where the index says", path)
+    return verbs
+
+
+def _streamed_verbs(path: StrPath, threads: int | None) -> list[Verb]:
+    blocks = _bzip2_blocks(path, threads) if _is_bzip2(path) else read_blocks(path, label=_LABEL)
+    first = next(blocks, b"")
+    blocks = chain([first], blocks)
+    if first.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
+        return list(kaikki_verbs(chain.from_iterable(map(io.BytesIO, blocks)), path))
+    return _parse_pages(candidate_pages(blocks, path))
+
+
+def read_wiktionary(
+    path: StrPath, index: StrPath | None = None, threads: int | None = None
+) -> Iterator[Record]:
+    """Read a dump, telling its format by its content. An index saves time and changes nothing."""
+    verbs = _indexed_verbs(path, index, threads) if index else _streamed_verbs(path, threads)
+    titles = _base_titles({verb.title for verb in verbs})
+    return to_records(verb for verb in verbs if verb.title in titles)

@@ -1,0 +1,128 @@
+"""Counting a lexicon's entries, and the verbs it lacks, in a corpus or phrase table."""
+
+import codecs
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from mtplug.files import StrPath, read_blocks
+from mtplug.lexicon import PROPERTIES
+from mtplug.lexicon.sources.examples import is_object
+from mtplug.moses.tokens import Factors, split_tokens, unescape
+from mtplug.tagging.matches import KINDS, PREPOSITIONAL, PhrasalVerb, line_ranges
+from mtplug.tagging.tagger import Tagger
+from mtplug.threads import map_in_order
+
+_TABLE_ROW = re.compile(rb"\s*[^\n]* \|\|\| [^\n]*\|\|\| ")
+_AFTER_SOURCE = re.compile(rb" \|\|\|.*")
+_EXAMPLES = 3
+_EXAMPLE_CHARACTERS = 300
+
+
+@dataclass
+class Survey:
+    """Uses by lemma. `split` counts those with an object between verb and particle."""
+
+    is_table: bool = False
+    lines: int = 0
+    lines_with_entry: int = 0
+    listed: Counter[str] = field(default_factory=Counter)
+    unlisted: Counter[str] = field(default_factory=Counter)
+    split: Counter[str] = field(default_factory=Counter)
+    #: The first few lines with each unlisted lemma, with their numbers.
+    examples: dict[str, list[tuple[int, str]]] = field(default_factory=dict)
+
+    def add(self, later: "Survey") -> None:
+        """Take in the counts of the lines that follow."""
+        for lemma, lines in later.examples.items():
+            kept = self.examples.setdefault(lemma, [])
+            kept += [(self.lines + number, text) for number, text in lines[: _EXAMPLES - len(kept)]]
+        self.lines += later.lines
+        self.lines_with_entry += later.lines_with_entry
+        self.listed.update(later.listed)
+        self.unlisted.update(later.unlisted)
+        self.split.update(later.split)
+
+
+def _splits_around_object(use: PhrasalVerb, line: str, factors: Factors) -> bool:
+    """True of `called it off`, but not of `went straight back`."""
+    if use.kind == KINDS[PREPOSITIONAL] or use.particles[0] == use.verb + 1:
+        return False
+    between = split_tokens(line.lower())[use.verb + 1 : use.particles[0]]
+    parts = (token.split(factors.delimiter) for token in between)
+    return is_object([unescape(part[min(factors.text or 0, len(part) - 1)]) for part in parts])
+
+
+def _survey_block(block: bytes, tagger: Tagger, is_table: bool) -> Survey:
+    if is_table:
+        block = _AFTER_SOURCE.sub(b"", block.removesuffix(b"\n") + b"\n")
+    data, starts, ends = line_ranges(block)
+    found = tagger.find(data, starts, ends, phrases=is_table)
+    listed = found.entry >= 0
+    part = Survey(is_table, len(starts), len(np.unique(found.unit[listed])))
+    for entry, count in Counter(found.entry[listed].tolist()).items():
+        part.listed[tagger.lexicon.entries[entry].lemma] = count
+    if is_table:
+        return part
+    # Only the few lines with an unlisted or split verb are looked at word by word.
+    units = np.unique(found.unit[~listed | (found.particle > found.verb + 1)]).tolist()
+    lines = [block[starts[unit] : ends[unit]].decode(errors="replace").strip() for unit in units]
+    for unit, line, uses in zip(units, lines, tagger.tag_batch(lines), strict=True):
+        for use in uses:
+            part.split[use.lemma] += _splits_around_object(use, line, tagger.factors)
+            if tagger.lexicon.get(use.lemma) is None:
+                part.unlisted[use.lemma] += 1
+                example = (unit + 1, line[:_EXAMPLE_CHARACTERS])
+                part.examples.setdefault(use.lemma, []).append(example)
+    return part
+
+
+def survey(source: StrPath, tagger: Tagger, threads: int | None = None) -> Survey:
+    """Count the uses in tokenised text or in a table's source side, telling which by content."""
+    blocks: Iterator[bytes] = read_blocks(source, label="Counting")
+    first = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
+    total = Survey(is_table=bool(_TABLE_ROW.match(first[: 1 << 12])))
+
+    def count(block: bytes) -> Survey:
+        return _survey_block(block, tagger, total.is_table)
+
+    for part in map_in_order(count, chain([first] if first else [], blocks), threads):
+        total.add(part)
+    return total
+
+
+def commonest(counts: Counter[str]) -> list[tuple[str, int]]:
+    """By falling count, and then by lemma."""
+    return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+
+
+def lexicon_coverage(
+    source: StrPath, tagger: Tagger | None = None, *, top: int = 10, threads: int | None = None
+) -> dict[str, Any]:
+    """How much of a corpus or table the tagger's lexicon covers, and how much of it is in use.
+
+    A table's phrases are too short to show unlisted verbs, so for a table those counts are None.
+    """
+    tagger = tagger or Tagger()
+    found = survey(source, tagger, threads)
+    used = [entry for entry in tagger.lexicon if entry.lemma in found.listed]
+    return {
+        "input": "table" if found.is_table else "text",
+        "lines": found.lines,
+        "lines_with_entry": found.lines_with_entry,
+        "entries": len(tagger.lexicon),
+        "entries_used": len(used),
+        "listed_uses": found.listed.total(),
+        "unlisted_uses": None if found.is_table else found.unlisted.total(),
+        "uses_with_unknown": {
+            name: sum(found.listed[e.lemma] for e in used if e.properties[name] is None)
+            for name in PROPERTIES
+        },
+        "commonest_listed": dict(commonest(found.listed)[:top]),
+        "commonest_unlisted": None if found.is_table else dict(commonest(found.unlisted)[:top]),
+    }
