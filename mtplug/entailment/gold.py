@@ -1,0 +1,63 @@
+"""Making a bilingual gold set: translate monolingual pairs, then keep what judges agree on."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable
+
+from mtplug.entailment.links import Links
+from mtplug.entailment.pairs import LabelledPairs, read_verdicts
+from mtplug.entailment.vocabulary import fold
+from mtplug.errors import InputError
+from mtplug.files import StrPath
+
+Votes = dict[tuple[str, str], list[bool]]
+
+
+def translate_pairs(pairs: LabelledPairs, dictionary: Links, most: int = 2) -> LabelledPairs:
+    """Replace each second word by up to `most` translations, the heaviest or first listed.
+
+    A translated pair that would get both labels is dropped, as is a word without a translation.
+    """
+    translations = defaultdict(list)
+    for word, translation in sorted(dictionary, key=lambda link: -dictionary[link]):
+        translations[fold(word)].append(translation)
+    labels = defaultdict(set)
+    for first, second, label in pairs.rows():
+        for translation in translations[fold(second)][:most]:
+            labels[first, translation].add(label)
+    return LabelledPairs.of((*pair, seen.pop()) for pair, seen in labels.items() if len(seen) == 1)
+
+
+def read_votes(paths: Iterable[StrPath]) -> Votes:
+    """Gather each pair's votes, whether judges have a column, a row or a file each."""
+    votes = defaultdict(list)
+    for path in paths:
+        for _, first, second, verdicts in read_verdicts(path):
+            votes[first, second] += verdicts
+    return dict(votes)
+
+
+def balanced_set(
+    votes: Votes, agreement: int = 4, negatives: LabelledPairs | None = None, *, seed: int = 1
+) -> LabelledPairs:
+    """Equally many positive and negative pairs, the larger class being sampled down.
+
+    A pair's label needs `agreement` votes and a majority. False `negatives` need no votes.
+    """
+    agreed: dict[bool, list[tuple[str, str]]] = {True: [], False: []}
+    for pair, cast in votes.items():
+        for label, pairs in agreed.items():
+            if cast.count(label) >= max(agreement, len(cast) // 2 + 1):
+                pairs.append(pair)
+    unjudged = [(a, b) for a, b, label in (negatives.rows() if negatives else []) if not label]
+    agreed[False] += [pair for pair in dict.fromkeys(unjudged) if pair not in votes]
+    size = min(map(len, agreed.values()))
+    if not size:
+        raise InputError(
+            f"{agreement} votes agree on {len(agreed[True])} positive and {len(agreed[False])} "
+            "negative pairs, which makes no balanced set",
+            remedy="lower --agreement, or add --negatives",
+        )
+    sample = random.Random(seed).sample
+    rows = ((*pair, label) for label, pairs in agreed.items() for pair in sample(pairs, size))
+    return LabelledPairs.of(sorted(rows))

@@ -1,0 +1,136 @@
+"""Links between two vocabularies: where they are read from, and the matrix S made of them."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from scipy import sparse
+
+from mtplug.entailment.arrays import Sparse
+from mtplug.entailment.pairs import read_rows
+from mtplug.entailment.vocabulary import UNKNOWN, Vocabulary
+from mtplug.errors import InputError
+from mtplug.files import StrPath, read_blocks, read_lines
+from mtplug.moses.alignment import AlignedPair
+from mtplug.moses.tokens import split_tokens
+
+# The weight of each (source word, target word): a count or a probability.
+Links = Mapping[tuple[str, str], float]
+
+_WORD = rb"([^ \t\n|]+)(?:\|[^ \t\n|]+)*"
+_WORD_FOR_WORD = re.compile(rb"^%s *\|\|\| *%s *\|\|\|([^|\n]*)" % (_WORD, _WORD), re.M)
+_DIRECT_PROBABILITY = 2  # Its column among Moses' four usual scores.
+_LEAST_SHARE = 0.05
+
+
+def _weight(text: str, path: StrPath, line: int | None) -> float:
+    try:
+        weight = float(text)
+    except ValueError:
+        weight = math.nan
+    if not 0 <= weight < math.inf:
+        raise InputError(
+            f"expected a count or a probability such as 0.25, found {text[:40]!r}",
+            path=path,
+            line=line,
+        )
+    return weight
+
+
+def first_factor(token: str) -> str:
+    return token.partition("|")[0] or token
+
+
+def count_links(pairs: Iterable[AlignedPair]) -> Links:
+    """Count how often each two words are aligned."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for source, target, points in pairs:
+        counts.update([(source[i], target[j]) for i, j in points])
+    return counts
+
+
+def without_factors(links: Links) -> Links:
+    """Add up the links of tokens that differ only in factors after the first."""
+    merged: dict[tuple[str, str], float] = {}
+    for (source, target), weight in links.items():
+        pair = first_factor(source), first_factor(target)
+        merged[pair] = merged.get(pair, 0) + weight
+    return merged
+
+
+def read_dictionary(path: StrPath) -> Links:
+    """Read rows of a source word, a target word and, if wanted, a weight."""
+    links: dict[tuple[str, str], float] = {}
+    for number, (source, target, *rest) in read_rows(path):
+        weight = _weight(rest[0], path, number) if rest and rest[0] else 1.0
+        links[source, target] = max(weight, links.get((source, target), 0))
+    return links
+
+
+def read_lexical_table(path: StrPath) -> Links:
+    """Read Moses' `lex.f2e`, whose lines are `target source p(target|source)`."""
+    links = {}
+    for number, line in enumerate(read_lines(path, label="Reading links"), 1):
+        fields = split_tokens(line)
+        if len(fields) not in (0, 3):
+            raise InputError(
+                f"expected `target source probability`, found {line[:60]!r}",
+                path=path,
+                line=number,
+                remedy="give the lex.f2e of a Moses model",
+            )
+        if fields and "NULL" not in fields:
+            pair = first_factor(fields[1]), first_factor(fields[0])
+            links[pair] = _weight(fields[2], path, number)
+    return links
+
+
+def read_table_links(path: StrPath) -> Links:
+    """Read a phrase table's word-for-word rows, weighted by p(target|source)."""
+    links = {}
+    for block in read_blocks(path, label="Reading links"):
+        for row in _WORD_FOR_WORD.findall(block):
+            source, target, text = (field.decode("utf-8-sig", "replace") for field in row)
+            scores = text.split() or [""]
+            column = _DIRECT_PROBABILITY if len(scores) >= 4 else 0
+            links[source, target] = _weight(scores[column], path, None)
+    return links
+
+
+def _matched(links: Links, source: Vocabulary, target: Vocabulary) -> Sparse:
+    firsts, seconds = [pair[0] for pair in links], [pair[1] for pair in links]
+    rows, columns = source.rows(firsts), target.rows(seconds)
+    weights = np.fromiter(links.values(), float)
+    known = (rows != UNKNOWN) & (columns != UNKNOWN) & (weights > 0)
+    swapped = (target.rows(firsts) != UNKNOWN) & (source.rows(seconds) != UNKNOWN)
+    if swapped.sum() > 2 * known.sum():
+        raise InputError(
+            f"the links seem to run from target to source: {known.sum():,} fit the vectors "
+            f"as given, and {swapped.sum():,} when turned round",
+            remedy="swap the two languages, or give links whose source word is the source's",
+        )
+    if not known.any():
+        raise InputError(
+            f"there are no links at all between words that have vectors ({len(links):,} were read)",
+            remedy="check that the links and the vectors are of the same two languages",
+        )
+    shape = len(source), len(target)
+    return sparse.csr_array((weights[known], (rows[known], columns[known])), shape=shape)
+
+
+def link_matrix(links: Links, source: Vocabulary, target: Vocabulary, *, weighted: bool) -> Sparse:
+    """S, whose rows sum to 1: each source word's heaviest link, or its links by their weight.
+
+    Of equally heavy links the earliest target word counts as the heaviest. Weighted links below a
+    twentieth of their word's heaviest are dropped, being mostly errors of alignment.
+    """
+    matrix = _matched(links, source, target).tocoo()
+    heaviest = matrix.max(axis=1).toarray().ravel()[matrix.row]
+    kept = np.flatnonzero(matrix.data >= heaviest * (_LEAST_SHARE if weighted else 1))
+    if not weighted:
+        kept = kept[np.unique(matrix.row[kept], return_index=True)[1]]
+    rows, weights = matrix.row[kept], matrix.data[kept]
+    shares = weights / np.bincount(rows, weights)[rows]
+    return sparse.csr_array((shares, (rows, matrix.col[kept])), shape=matrix.shape)

@@ -1,0 +1,38 @@
+"""What can be set when training."""
+
+import math
+from dataclasses import dataclass
+
+from mtplug.errors import InputError
+
+MAX_DIMENSIONS = 4096
+
+
+@dataclass(frozen=True)
+class Settings:
+    """K, λe, λf and λx of the objective, and when to stop."""
+
+    dimensions: int = 100
+    sparsity: float = 0.5
+    target_sparsity: float | None = None
+    """λf, if it differs from λe."""
+    link_weight: float = 10.0
+    tolerance: float = 1e-4
+    """Converged once a round lowers the objective by less than this share."""
+    max_rounds: int = 200
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.dimensions <= MAX_DIMENSIONS:
+            raise InputError(f"dimensions must be 1 to {MAX_DIMENSIONS}, not {self.dimensions}")
+        for name, value in vars(self).items():
+            if value is not None and not 0 <= value < math.inf:
+                raise InputError(f"{name} must be a finite number from 0 up, not {value}")
+        if not self.max_rounds:
+            raise InputError("max_rounds must be at least 1")
+
+    @property
+    def sparsities(self) -> tuple[float, float]:
+        """λ of the source and of the target language."""
+        own = self.target_sparsity
+        return self.sparsity, self.sparsity if own is None else own

@@ -1,0 +1,233 @@
+"""Non-negative sparse coding of one language, or of two whose codes are tied by links.
+
+With vectors X, codes A >= 0, atoms D of norm at most 1 and links S, minimise
+
+    sum over languages of [ ½ ‖A D − X‖² + λ ‖A‖₁ ]  +  ½ λx sum_ij S_ij ‖Ae_i − Af_j‖²
+
+(Vyas and Carpuat 2016). Mini-batches place the atoms; block coordinate descent with momentum on
+the atoms then runs over all words.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from threadpoolctl import threadpool_limits
+
+from mtplug.entailment import descent
+from mtplug.entailment.arrays import Doubles, Floats, Ints, Sparse
+from mtplug.entailment.settings import Settings
+from mtplug.errors import InputError
+from mtplug.progress import progress
+from mtplug.threads import map_in_order
+
+MAX_CODE_VALUES = 500_000_000
+# Work is cut into pieces of a fixed size, so the result does not depend on the number of threads.
+_CHUNK = 4096
+_WARM_UP_BATCHES = 40
+_WARM_UP_WORDS_PER_ATOM = 15
+_MOMENTUM = 0.8
+
+
+@dataclass(frozen=True)
+class Factorisation:
+    """Codes (words × K) and atoms (K × width) of each language, and how the descent went."""
+
+    codes: list[Floats]
+    atoms: list[Floats]
+    objectives: list[float]
+    """The objective after each round, as a mean over all words."""
+    converged: bool
+
+
+def _unit_rows(rows: Floats) -> Floats:
+    scaled: Floats = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+    return scaled
+
+
+class _Problem:
+    """The objective, with the words of all languages numbered in one run."""
+
+    def __init__(
+        self, vectors: Sequence[Floats], links: Sparse, settings: Settings, threads: int | None
+    ) -> None:
+        self.vectors, self.sparsities, self.threads = vectors, settings.sparsities, threads
+        sizes = [len(side) for side in vectors]
+        self.size, self.offsets = sum(sizes), np.cumsum([0, *sizes])
+        self.sides = np.repeat(np.arange(len(sizes)), sizes)
+        self.chunks = [(s, row) for s, n in enumerate(sizes) for row in range(0, n, _CHUNK)]
+        if links is None:
+            ties = sparse.csr_array((self.size, self.size))
+        else:
+            ties = sparse.block_array([[None, links], [links.T, None]], format="csr")
+            ties = ties * settings.link_weight
+        self.graph = (ties.indptr.astype(int), ties.indices.astype(int), ties.data.astype("f"))
+        labels = connected_components(ties, directed=False)[1]
+        self.members = np.argsort(labels, kind="stable")
+        self.bounds = np.concatenate([[0], np.cumsum(np.bincount(labels))])
+        self.energy = sum(np.einsum("ij,ij->i", x, x).sum(dtype=float) for x in vectors) / 2
+
+    def _rows(self, chunk: tuple[int, int], table: Floats) -> tuple[Floats, Floats]:
+        """A chunk's vectors, and its rows of a table that has one for every word."""
+        side, row = chunk
+        vectors = self.vectors[side][row : row + _CHUNK]
+        return vectors, table[self.offsets[side] + row :][: len(vectors)]
+
+    def fit_codes(self, codes: Floats, atoms: list[Floats], tolerance: float, sweeps: int) -> None:
+        slopes = np.empty_like(codes)
+        grams = np.stack([side @ side.T for side in atoms])
+
+        def correlate(chunk: tuple[int, int]) -> None:
+            vectors, out = self._rows(chunk, slopes)
+            np.matmul(vectors, atoms[chunk[0]].T, out=out)
+            out -= self.sparsities[chunk[0]]
+
+        def descend(first: int) -> None:
+            bounds = self.bounds[first : first + _CHUNK + 1]
+            descent.descend_codes(
+                codes,
+                slopes,
+                grams,
+                self.sides,
+                self.graph,
+                self.members,
+                bounds,
+                tolerance,
+                sweeps,
+            )
+
+        list(map_in_order(correlate, self.chunks, self.threads))
+        list(map_in_order(descend, range(0, len(self.bounds) - 1, _CHUNK), self.threads))
+
+    def products(self, codes: Floats) -> list[tuple[Doubles, Doubles]]:
+        """AᵀA and AᵀX of each language: all that the atoms' step needs to know of the words."""
+        size = codes.shape[1]
+        sums = [(np.zeros((size, size)), np.zeros((size, x.shape[1]))) for x in self.vectors]
+
+        def multiply(chunk: tuple[int, int]) -> tuple[Floats, Floats]:
+            vectors, rows = self._rows(chunk, codes)
+            return descent.code_products(rows, vectors)
+
+        parts = map_in_order(multiply, self.chunks, self.threads)
+        for (side, _), part in zip(self.chunks, parts, strict=True):
+            for total, term in zip(sums[side], part, strict=True):
+                total += term
+        return sums
+
+    def fit_atoms(self, codes: Floats, atoms: list[Floats], random: np.random.Generator) -> float:
+        """Improve the atoms in place, and return the mean objective."""
+        total = self.energy + descent.disagreement(codes, self.graph)
+        for side, (usage, targets) in enumerate(self.products(codes)):
+            descent.descend_atoms(atoms[side], usage, targets, 2)
+            _redraw_unused(atoms[side], usage, self.vectors[side], random)
+            exact = atoms[side].astype(float)
+            total += np.vdot(exact, usage @ exact / 2 - targets)
+            total += self.sparsities[side] * self.split(codes)[side].sum(1).sum(dtype=float)
+        return float(total / self.size)
+
+    def split(self, codes: Floats) -> list[Floats]:
+        return [codes[start:end] for start, end in pairwise(self.offsets)]
+
+
+def _redraw_unused(
+    atoms: Floats, usage: Doubles, vectors: Floats, random: np.random.Generator
+) -> None:
+    unused = np.flatnonzero(usage.diagonal() == 0)
+    atoms[unused] = _unit_rows(vectors[random.integers(len(vectors), size=len(unused))])
+
+
+def _warm_up(
+    vectors: Sequence[Floats], pool: Sequence[Ints], settings: Settings, random: np.random.Generator
+) -> list[Floats]:
+    """Learn atoms from mini-batches. Linked words are joined end to end, so both sides agree."""
+    size = min(len(pool[0]), _WARM_UP_WORDS_PER_ATOM * settings.dimensions)
+    scale = np.float32(len(vectors) ** -0.5)
+
+    def draw(count: int) -> Floats:
+        chosen = random.choice(len(pool[0]), count, replace=count > len(pool[0]))
+        return np.hstack([x[rows[chosen]] for x, rows in zip(vectors, pool, strict=True)]) * scale
+
+    atoms = _unit_rows(draw(settings.dimensions))
+    alone = np.zeros(size + 1, int)
+    graph, each = (alone, alone[:0], np.zeros(0, "f")), np.arange(size + 1)
+    usage, targets = np.zeros((len(atoms), len(atoms))), np.zeros(atoms.shape)
+    for step in range(_WARM_UP_BATCHES):
+        batch, codes = draw(size), np.zeros((size, len(atoms)), "f")
+        slopes, grams = batch @ atoms.T - np.float32(settings.sparsity), (atoms @ atoms.T)[None]
+        descent.descend_codes(codes, slopes, grams, alone, graph, each, each, 0.0, 2)
+        new_usage, new_targets = descent.code_products(codes, batch)
+        # Early batches were coded with poor atoms, so they are forgotten fast.
+        memory = 0.7 * (step / _WARM_UP_BATCHES) ** 2
+        usage, targets = memory * usage + new_usage, memory * targets + new_targets
+        descent.descend_atoms(atoms, usage, targets, 1)
+        _redraw_unused(atoms, usage, batch, random)
+    edges = np.cumsum([0, *(x.shape[1] for x in vectors)])
+    return [_unit_rows(atoms[:, start:end]) for start, end in pairwise(edges)]
+
+
+def _descend(
+    problem: _Problem, atoms: list[Floats], settings: Settings, random: np.random.Generator
+) -> Factorisation:
+    codes = np.zeros((problem.size, settings.dimensions), np.float32)
+    objectives: list[float] = []
+    before, converged = atoms, False
+    slack = settings.tolerance**0.5 * (problem.energy / problem.size) ** 0.5
+    with progress("Learning sparse codes") as advance:
+        while len(objectives) < settings.max_rounds and not converged:
+            ahead = [new + _MOMENTUM * (new - old) for new, old in zip(atoms, before, strict=True)]
+            ahead = [a / np.maximum(1, np.linalg.norm(a, axis=1, keepdims=True)) for a in ahead]
+            trial = codes.copy()
+            problem.fit_codes(trial, ahead, slack, 10)
+            objective = problem.fit_atoms(trial, ahead, random)
+            gain = objectives[-1] - objective if objectives else np.inf
+            if gain < 0 and before is not atoms:  # The momentum overshot: go again without it.
+                before = atoms
+                continue
+            before, atoms, codes = atoms, ahead, trial
+            objectives.append(objective)
+            converged = gain <= settings.tolerance * objective
+            advance(1)
+        if converged:
+            problem.fit_codes(codes, atoms, slack / 10, 100)
+    return Factorisation(problem.split(codes), atoms, objectives, converged)
+
+
+def _check(vectors: Sequence[Floats], links: Sparse, settings: Settings) -> None:
+    if len(vectors) != (1 if links is None else 2):
+        raise InputError("give one matrix of vectors, or two and the links between their rows")
+    if not all(x.ndim == 2 and x.size and np.isfinite(x.sum(1)).all() for x in vectors):
+        raise InputError("the vectors must be a matrix of finite numbers, one row a word")
+    if (values := sum(map(len, vectors)) * settings.dimensions) > MAX_CODE_VALUES:
+        raise InputError(
+            f"words times dimensions is {values:,}, over the limit of {MAX_CODE_VALUES:,}",
+            remedy="use fewer words or fewer dimensions",
+        )
+    if links is not None:
+        if links.shape != tuple(map(len, vectors)):
+            raise InputError("the links need a row a source word and a column a target word")
+        if not links.count_nonzero():
+            raise InputError("there are no links at all, so nothing would tie the two languages")
+        if not (np.isfinite(links.data) & (links.data >= 0)).all():
+            raise InputError("the weights of links must be finite and not negative")
+
+
+def factorise(
+    vectors: Sequence[Floats],
+    links: Sparse = None,
+    settings: Settings | None = None,
+    *,
+    threads: int | None = None,
+) -> Factorisation:
+    """Minimise the objective for one matrix of vectors, or for two and their link matrix."""
+    settings = settings or Settings()
+    vectors = [np.ascontiguousarray(side, np.float32) for side in vectors]
+    links = None if links is None else sparse.csr_array(links)
+    _check(vectors, links, settings)
+    random = np.random.default_rng(settings.seed)
+    pool = [np.arange(len(vectors[0]))] if links is None else links.nonzero()
+    with threadpool_limits(1, "blas"):
+        atoms = _warm_up(vectors, pool, settings, random)
+        return _descend(_Problem(vectors, links, settings, threads), atoms, settings, random)

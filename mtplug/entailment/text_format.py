@@ -1,0 +1,61 @@
+"""Vyas and Carpuat's text format: a file a language, and on each line a word and all K values."""
+
+import os
+from collections.abc import Iterable
+from contextlib import ExitStack
+from typing import TextIO
+
+from mtplug.entailment.codes import Codes
+from mtplug.entailment.model import Model
+from mtplug.entailment.settings import MAX_DIMENSIONS
+from mtplug.entailment.vector_files import read_vectors
+from mtplug.errors import InputError
+from mtplug.files import StrPath
+from mtplug.outputs import text_output
+
+
+def _read_codes(path: StrPath) -> Codes:
+    vectors = read_vectors(path)
+    if (vectors.matrix < 0).any():
+        word = vectors.words[vectors.matrix.min(axis=1).argmin()]
+        raise InputError(
+            f"{word!r} has a negative value, so these are not sparse codes",
+            path=path,
+            remedy="give dense vectors to `mtplug entail train`",
+        )
+    if vectors.matrix.shape[1] > MAX_DIMENSIONS:
+        raise InputError(f"it has more than the limit of {MAX_DIMENSIONS} dimensions", path=path)
+    return Codes.of(vectors.words, vectors.matrix)
+
+
+def import_text(source: StrPath, target: StrPath | None = None) -> Model:
+    """Make a model of one or two files of sparse codes."""
+    paths = [source] if target is None else [source, target]
+    sides = [_read_codes(path) for path in paths]
+    return Model(sides[0], sides[-1], {"imported": [os.path.basename(path) for path in paths]})
+
+
+def _write_codes(codes: Codes, stream: TextIO) -> None:
+    for word, start, end in zip(codes.words, codes.starts[:-1], codes.starts[1:], strict=True):
+        cells = ["0"] * codes.size
+        for dimension, weight in zip(
+            codes.dimensions[start:end].tolist(), codes.weights[start:end], strict=True
+        ):
+            cells[dimension] = str(weight)
+        stream.write("\t".join([word.replace(" ", "_"), *cells]) + "\n")
+
+
+def export_text(
+    model: Model,
+    source: StrPath,
+    target: StrPath | None = None,
+    *,
+    inputs: Iterable[StrPath | None] = (),
+) -> None:
+    """Write the source codes, and the target's if a file is named. Generality is left behind."""
+    if target is not None and os.path.realpath(source) == os.path.realpath(target):
+        raise InputError("both languages would go to one file", path=source, remedy="name two")
+    with ExitStack() as outputs:
+        for codes, path in ((model.source, source), (model.target, target)):
+            if path is not None:
+                _write_codes(codes, outputs.enter_context(text_output(path, inputs=inputs)))

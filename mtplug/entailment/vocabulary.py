@@ -1,0 +1,60 @@
+"""Finding a word in a list, however it is cased, joined or escaped."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import repeat
+
+import numpy as np
+
+from mtplug.entailment.arrays import Ints
+from mtplug.moses.tokens import unescape
+
+UNKNOWN = -1
+# Blanks, underscores and hyphens join parts; an elided article, as in cours_d'eau, is no part.
+_JOINTS = re.compile(r"(?:[_-]|(?<![^_-])\w{1,2}'(?=\w))+")
+
+
+def fold(word: str) -> str:
+    """The spelling under which `Call off`, `call_off` and `CALL OFF` are one entry."""
+    word = word.lower().replace(" ", "_")
+    if "&" in word or "@" in word:
+        word = unescape(word)
+    return word if word.isascii() else unicodedata.normalize("NFC", word).replace("’", "'")
+
+
+class Vocabulary:
+    """Words and their rows. An exact spelling wins over a folded one, then the earlier row."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = words
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def spellings(self) -> dict[str, int]:
+        """The row of each word, as listed and as folded."""
+        words, rows = self.words[::-1], range(len(self) - 1, -1, -1)
+        index = dict(zip(map(fold, words), rows, strict=True))
+        index.update(zip(words, rows, strict=True))
+        return index
+
+    def row(self, word: str) -> int:
+        """A word's row, or UNKNOWN."""
+        found = self.spellings.get(word)
+        return self.spellings.get(fold(word), UNKNOWN) if found is None else found
+
+    def rows(self, words: Sequence[str]) -> Ints:
+        """The row of each word, or UNKNOWN."""
+        rows = np.fromiter(map(self.spellings.get, words, repeat(UNKNOWN)), np.int64, len(words))
+        missed = np.flatnonzero(rows == UNKNOWN).tolist()
+        again = {word: self.row(word) for word in {words[place] for place in missed}}
+        rows[missed] = [again[words[place]] for place in missed]
+        return rows
+
+    def parts(self, entry: str) -> list[int]:
+        """The rows of a multiword entry's words; none unless all are known."""
+        rows = [self.row(part) for part in _JOINTS.split(fold(entry)) if part]
+        return [] if UNKNOWN in rows else rows
