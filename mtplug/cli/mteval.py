@@ -2,7 +2,7 @@
 
 import sys
 import time
-from dataclasses import replace
+from typing import Any
 
 import click
 
@@ -36,7 +36,9 @@ def _now() -> str:
     is_flag=True,
     help="Split by Unicode's classes of punctuation and symbols.",
 )
-@click.option("-e", "isolate", is_flag=True, help="With that, isolate each non-ASCII character.")
+@click.option(
+    "-e", "isolate_non_ascii", is_flag=True, help="With that, isolate each non-ASCII character."
+)
 @click.option(
     "--brevity-penalty",
     type=click.Choice(["closest", "shortest"]),
@@ -48,7 +50,7 @@ def _now() -> str:
 @click.option(
     "--metricsMATR",
     "--metricsMATR-output",
-    "matr",
+    "metrics_matr",
     is_flag=True,
     help="Also write BLEU-seg.scr and its five companions in the current folder.",
 )
@@ -59,46 +61,21 @@ def _now() -> str:
     show_default=True,
     help="The script to stand in for.",
 )
-def command(
-    references: str,
-    source: str,
-    systems: str,
-    keep_case: bool,
-    bleu_only: bool,
-    nist_only: bool,
-    detail: int,
-    international: bool,
-    isolate: bool,
-    brevity_penalty: str,
-    no_smoothing: bool,
-    matr: bool,
-    like: str,
-) -> None:
+def command(bleu_only: bool, nist_only: bool, **settings: Any) -> None:
     """Stand in for NIST's mteval, on SGML or XML files.
 
     \b
     Example:
       mtplug mteval -c -s source.sgm -r reference.sgm -t output.sgm
     """
-    from mtplug.evaluation.conventions import Convention
-    from mtplug.evaluation.mteval import Evaluation
-    from mtplug.evaluation.mteval_report import report_lines, write_metrics_matr
+    from mtplug.evaluation import mteval_lines
 
-    began, gap = _now(), "\n" if like == "mteval-v14" else ""
-    convention = replace(
-        Convention.choose(like, "intl" if international else None, not keep_case),
-        smoothing="none" if no_smoothing else "mteval",
-        shortest_reference=brevity_penalty == "shortest",
-        isolate_non_ascii=isolate,
-    )
-    evaluation = Evaluation.of(source, references, systems, convention)
+    gap = "\n" if settings["like"] == "mteval-v14" else ""
     metrics = ["NIST"] if nist_only else ["BLEU"] if bleu_only else ["NIST", "BLEU"]
-    for metric in metrics if matr else ():
-        write_metrics_matr(evaluation, metric)
     lines = [
-        f"MT evaluation scorer began on {began}",
+        f"MT evaluation scorer began on {_now()}",
         f"{gap}command line:  mtplug {' '.join(sys.argv[1:])}",
-        *report_lines(evaluation, metrics, detail),
+        *mteval_lines(metrics=metrics, **settings),
         f"{gap}MT evaluation scorer ended on {_now()}",
     ]
     click.echo("\n".join(lines).encode(errors="replace"))

@@ -1,3 +1,8 @@
+from .judge_sheet import export_sheet as export_sheet
+from .judgements import Judgements as Judgements
+from .judgements import read_judgements as read_judgements
+from .mteval_report import mteval_lines as mteval_lines
+from .multi_bleu import multi_bleu_line as multi_bleu_line
 from .reports import render_report as render_report
 from .reports import write_report as write_report
 from .results import Comparison as Comparison

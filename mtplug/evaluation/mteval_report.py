@@ -2,11 +2,15 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
-from mtplug.evaluation.metrics import WordCounts, brevity_penalty, length_ratio
+from mtplug.evaluation.conventions import Convention
+from mtplug.evaluation.metrics import WordCounts, length_ratio
 from mtplug.evaluation.mteval import METRIC_ORDERS, ORDERS, Evaluation
+from mtplug.files import StrPath
 from mtplug.outputs import text_output
 
 _RULE = f"\n# {'-' * 72}"
@@ -16,8 +20,35 @@ _ORDER_HEADER = (
 )
 
 
-def report_lines(evaluation: Evaluation, metrics: Sequence[str], detail: int) -> Iterator[str]:
-    """The lines between the script's command line and its closing time stamp."""
+def mteval_lines(
+    source: StrPath,
+    references: StrPath,
+    systems: StrPath,
+    *,
+    like: str = "mteval-v13a",
+    metrics: Sequence[str] = ("NIST", "BLEU"),
+    detail: int = 0,
+    keep_case: bool = False,
+    international: bool = False,
+    isolate_non_ascii: bool = False,
+    brevity_penalty: Literal["closest", "shortest"] = "closest",
+    no_smoothing: bool = False,
+    metrics_matr: bool = False,
+) -> list[str]:
+    """What the script prints between its command line and its closing time stamp."""
+    convention = replace(
+        Convention.choose(like, "intl" if international else None, not keep_case),
+        smoothing="none" if no_smoothing else "mteval",
+        shortest_reference=brevity_penalty == "shortest",
+        isolate_non_ascii=isolate_non_ascii,
+    )
+    evaluation = Evaluation.of(source, references, systems, convention)
+    for metric in metrics if metrics_matr else ():
+        _write_metrics_matr(evaluation, metric)
+    return list(_report(evaluation, metrics, detail))
+
+
+def _report(evaluation: Evaluation, metrics: Sequence[str], detail: int) -> Iterator[str]:
     convention = evaluation.tokens.convention
     is_v14 = convention.like == "mteval-v14"
     yield from _introduction(evaluation, "\n" if is_v14 else "  ")
@@ -58,7 +89,7 @@ def _length_line(evaluation: Evaluation, system: int) -> str:
     sums = evaluation.table[:, system].sum(axis=0)
     counts = WordCounts.of(sums)
     shortfall = min(0.0, 1 - float(counts.reference_length / (counts.length or 1)))
-    penalty = f"{math.log(math.exp(shortfall)):.15g}" if brevity_penalty(counts) else "-Inf"
+    penalty = f"{math.log(math.exp(shortfall)):.15g}" if counts.length else "-Inf"
     return (
         f"length ratio: {length_ratio(sums):.15g} "
         f"({counts.length:.0f}/{counts.reference_length:.0f}), penalty (log): {penalty}"
@@ -105,7 +136,7 @@ def _token_lines(evaluation: Evaluation, system: int, row: int) -> Iterator[str]
         yield f"{side} '{stream.name}', seg {evaluation.ids[row][1]}: {tokens}"
 
 
-def write_metrics_matr(evaluation: Evaluation, metric: str) -> None:
+def _write_metrics_matr(evaluation: Evaluation, metric: str) -> None:
     """Write `METRIC-sys.scr`, `METRIC-doc.scr` and `METRIC-seg.scr`."""
     inputs = [
         one.origin for one in (evaluation.source, *evaluation.references, *evaluation.systems)

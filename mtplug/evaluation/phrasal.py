@@ -1,8 +1,9 @@
 """The phrasal verbs of a test set's source, and whether each output translates them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from mtplug.evaluation.streams import Text
 from mtplug.evaluation.testset import TestSet
 from mtplug.evaluation.words import Span, is_word, target_tokens
 from mtplug.tagging import Tagger
+
+SUBSETS = ("split", "adjacent", "idiomatic", "compositional")
 
 
 @dataclass(frozen=True)
@@ -33,13 +36,16 @@ class Use:
     def aligned(self) -> bool:
         return any(self.links)
 
+    @property
+    def subsets(self) -> list[str]:
+        """Which of `SUBSETS` it is in. Unknown idiomaticity is in neither of that pair."""
+        meaning = {True: ["idiomatic"], False: ["compositional"], None: []}[self.idiomatic]
+        return ["split" if self.split else "adjacent", *meaning]
 
-SUBSETS: dict[str, Callable[[Use], bool]] = {
-    "split": lambda use: use.split,
-    "adjacent": lambda use: not use.split,
-    "idiomatic": lambda use: use.idiomatic is True,
-    "compositional": lambda use: use.idiomatic is False,
-}
+    def hit_rates(self, test_set: TestSet) -> list[float]:
+        """For each system, the share of its runs that hit."""
+        hits = iter(self.hits)
+        return [sum(islice(hits, len(runs))) / len(runs) for runs in test_set.systems.values()]
 
 
 @dataclass(frozen=True)
@@ -56,8 +62,8 @@ class PhrasalAnalysis:
         yield "with_pv", with_pv, self.uses
         yield "without_pv", ~with_pv, []
         yield "all", np.ones_like(with_pv), self.uses
-        for name, belongs in SUBSETS.items():
-            uses = list(filter(belongs, self.uses))
+        for name in SUBSETS:
+            uses = [use for use in self.uses if name in use.subsets]
             yield name, self._segments_of(uses), uses
 
     def _segments_of(self, uses: Sequence[Use]) -> NDArray[np.bool_]:
@@ -74,15 +80,15 @@ class PhrasalAnalysis:
         return table
 
 
-def find_uses(source: Source, tagger: Tagger) -> list[Use]:
+def find_uses(source: Source) -> list[Use]:
     """The phrasal verbs of a tagged source, not yet aligned."""
     uses = []
     for segment, found in source.pvs.items():
         spans = source.spans(segment)
         for pv in found:
-            entry = tagger.lexicon.get(pv.lemma)
+            entry = source.tagger.lexicon.get(pv.lemma)
             # The tagger judges this very use, and the lexicon only the verb in general.
-            idiomatic = False if pv.kind == "literal" else entry and entry.idiomatic
+            idiomatic = False if pv.kind == "literal" else entry.idiomatic if entry else None
             places = tuple(spans[position] for position in (pv.verb, *pv.particles))
             uses.append(Use(segment, pv.lemma, pv.particles[0] > pv.verb + 1, idiomatic, places))
     return uses
@@ -105,7 +111,7 @@ def analyse(
         links, method = given_links(source, test_set.references[0], alignment), "given"
     uses = [
         _judge(use, positions, test_set)
-        for use, positions in zip(find_uses(source, tagger), links, strict=True)
+        for use, positions in zip(find_uses(source), links, strict=True)
     ]
     return PhrasalAnalysis(uses, test_set, f"lex:{tagger.lexicon.sha256[:8]}|align:{method}")
 

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from mtplug.evaluation.aligner import MAX_TOKENS, Pair, link_strengths
+from mtplug.evaluation.aligner import MAX_TOKENS, Pair, Strengths, link_strengths
 from mtplug.evaluation.streams import Stream, StreamReader, Text, align
 from mtplug.evaluation.words import MOSES_TOKEN, Span, source_pattern, target_spans, target_tokens
 from mtplug.moses.alignment import parse_links
 from mtplug.moses.tokens import unescape
-from mtplug.tagging import Tagger
+from mtplug.tagging import PhrasalVerb, Tagger
 
 # For each phrasal verb in order, and each reference, positions in `target_tokens`.
 Links = list[list[list[int]]]
@@ -84,17 +84,16 @@ def learnt_links(
     links: Links = []
     for pvs in source.pvs.values():
         matrices = [next(strengths) for _ in references]
-        for pv in pvs:
-            rows = [pv.verb, *pv.particles]
-            links.append(
-                [
-                    (matrix[rows].sum(axis=0) > _LINK_THRESHOLD).nonzero()[0].tolist()
-                    if matrix.size
-                    else []
-                    for matrix in matrices
-                ]
-            )
+        links += [[_linked(pv, matrix) for matrix in matrices] for pv in pvs]
     return links
+
+
+def _linked(pv: PhrasalVerb, strengths: Strengths) -> list[int]:
+    """Nothing unless the verb itself is linked: a lone preposition is in almost any output."""
+    if not strengths.size or strengths[pv.verb].sum() <= _LINK_THRESHOLD:
+        return []
+    together = strengths[[pv.verb, *pv.particles]].sum(axis=0)
+    return [position for position, strength in enumerate(together) if strength > _LINK_THRESHOLD]
 
 
 def _training_pairs(test: Source, training_text: tuple[Text, Text]) -> Iterator[Pair]:

@@ -13,7 +13,7 @@ from mtplug.evaluation.conventions import Convention
 from mtplug.evaluation.corpus import Floats
 from mtplug.evaluation.counts import Tokenized, character_statistics
 from mtplug.evaluation.results import Report, Slice, SystemScores
-from mtplug.evaluation.significance import SHUFFLES_PER_SAMPLE, Metric, assess
+from mtplug.evaluation.significance import DEFAULT_SAMPLES, SHUFFLES_PER_SAMPLE, Metric, assess
 from mtplug.evaluation.streams import Text
 from mtplug.evaluation.testset import Systems, load_test_set
 
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from mtplug.evaluation.phrasal import PhrasalAnalysis
     from mtplug.tagging import Tagger
 
-DEFAULT_SAMPLES = 1000
 MIN_SAMPLES, MAX_SAMPLES = 100, 100_000
 
 

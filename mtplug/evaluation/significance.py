@@ -16,6 +16,7 @@ from mtplug.evaluation.results import (
     SystemScores,
 )
 
+DEFAULT_SAMPLES = 1000
 SHUFFLES_PER_SAMPLE = 10
 
 _BATCH_CELLS = 1 << 21

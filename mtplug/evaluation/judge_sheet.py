@@ -1,0 +1,148 @@
+"""The blind sheet on which a person judges PV translations, and the key that unblinds it."""
+
+import csv
+import hashlib
+import json
+import os
+import random
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from mtplug.errors import InputError
+from mtplug.evaluation.streams import Text
+from mtplug.evaluation.testset import Systems, load_test_set
+from mtplug.evaluation.words import Span
+from mtplug.files import StrPath, read_text
+from mtplug.moses.tokens import unescape
+from mtplug.outputs import is_stream, text_output
+from mtplug.sheets import as_text_cell
+
+if TYPE_CHECKING:
+    from mtplug.tagging import Tagger
+
+KEY_VERSION = 1
+COLUMNS = ("item", "verb", "source", "reference", "translation", "judgement", "comment")
+
+
+class Key(NamedTuple):
+    """For each use of a phrasal verb, the item that shows each system's translation."""
+
+    systems: list[str]
+    uses: list[list[str]]
+
+
+def key_beside(sheet: StrPath) -> Path:
+    """Where a sheet's key goes by default."""
+    return Path(sheet).with_name(f"{Path(sheet).stem}.key.json")
+
+
+def export_sheet(
+    systems: Systems,
+    references: Sequence[Text],
+    source: Text,
+    output: StrPath,
+    *,
+    key: StrPath | None = None,
+    size: int | None = None,
+    tagger: "Tagger | None" = None,
+    seed: int = 1,
+    system_ids: Sequence[str] = (),
+    reference_ids: Sequence[str] = (),
+) -> Key:
+    """Write a shuffled row for each distinct translation of each PV, or of `size` PVs, and a key.
+
+    Of a system with several runs, the first is judged.
+    """
+    from mtplug.evaluation.phrasal import find_uses
+    from mtplug.evaluation.pv_links import Source
+    from mtplug.tagging import Tagger
+
+    key = _new_files(output, key)
+    test_set = load_test_set(
+        systems, references, source, system_ids=system_ids, reference_ids=reference_ids
+    )
+    assert test_set.source is not None
+    uses = find_uses(Source(test_set.source.lines, tagger or Tagger()))
+    if not uses:
+        raise InputError(
+            "it has no phrasal verb to judge",
+            path=test_set.source.origin,
+            remedy="check that this is the English side",
+        )
+    shuffler = random.Random(seed)
+    rows: dict[tuple[int, str], list[str]] = {}
+    shown = []
+    for number, use in enumerate(shuffler.sample(uses, min(size or len(uses), len(uses)))):
+        english = _bracket(test_set.source.lines[use.segment], use.spans)
+        context = use.lemma, english, test_set.references[0].lines[use.segment]
+        outputs = [_tidy(runs[0].lines[use.segment]) for runs in test_set.systems.values()]
+        rows |= {(number, text): [*map(_tidy, context), text] for text in sorted(outputs)}
+        shown.append([(number, text) for text in outputs])
+    order = shuffler.sample(list(rows), len(rows))
+    # The prefix ties a sheet to its key, and keeps a spreadsheet from taking an id for a date.
+    digest = hashlib.sha256(json.dumps([list(rows.values()), order, shown]).encode()).hexdigest()
+    items = {row: f"pv{digest[:6]}-{number}" for number, row in enumerate(order, 1)}
+    found = Key(list(test_set.systems), [[items[row] for row in use] for use in shown])
+    _write(output, ([items[row], *rows[row]] for row in order), key, found)
+    return found
+
+
+def _new_files(sheet: StrPath, key: StrPath | None) -> StrPath:
+    """The key's path. Neither file may exist: a sheet may hold hours of a judge's work."""
+    if Path(sheet).suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise InputError("a sheet is written as text", path=sheet, remedy="name it .csv or .tsv")
+    if key is None and is_stream(sheet):
+        raise InputError("the key needs a file", remedy="name one with --key")
+    key = key or key_beside(sheet)
+    if os.path.abspath(key) == os.path.abspath(sheet):
+        raise InputError("the sheet and its key are one file", path=key, remedy="name two")
+    for path in (sheet, key):
+        if os.path.isfile(path):
+            raise InputError(
+                "it exists already", path=path, remedy="remove it, or choose another name"
+            )
+    return key
+
+
+def _bracket(line: str, spans: Sequence[Span]) -> str:
+    for start, end in reversed(spans):
+        line = f"{line[:start]}[[{line[start:end]}]]{line[end:]}"
+    return line.replace("]] [[", " ")
+
+
+def _tidy(line: str) -> str:
+    """Odd spacing could give a system away."""
+    return " ".join(unescape(line).split())
+
+
+def _write(sheet: StrPath, rows: Iterable[list[str]], key_path: StrPath, key: Key) -> None:
+    with text_output(key_path) as key_file, text_output(sheet) as file:
+        print(json.dumps({"version": KEY_VERSION, **key._asdict()}), file=key_file)
+        file.write("\ufeff")  # Without it, Excel does not take the file for UTF-8.
+        # Every cell is quoted, so none falls apart under another locale's separator.
+        separator = "\t" if Path(sheet).suffix.lower() == ".tsv" else ","
+        writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_ALL)
+        writer.writerow(COLUMNS)
+        writer.writerows([*map(as_text_cell, row), "", ""] for row in rows)
+
+
+def read_key(path: StrPath) -> Key:
+    """Read and check the key that `export_sheet` wrote."""
+    try:
+        stored = json.loads(read_text(path))
+        if stored["version"] > KEY_VERSION:
+            raise InputError(
+                f"this key has version {stored['version']}, and this mtplug reads {KEY_VERSION}",
+                path=path,
+                remedy="upgrade mtplug",
+            )
+        systems = list(dict.fromkeys(map(str, stored["systems"])))
+        uses = [[str(item) for item, _ in zip(use, systems, strict=True)] for use in stored["uses"]]
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise InputError(
+            "this is not the key of a judging sheet",
+            path=path,
+            remedy="give the .key.json file that was written with the sheet",
+        ) from error
+    return Key(systems, uses)
