@@ -44,7 +44,7 @@ def _third_person(verb: str) -> str:
         return verb[:-1] + "ies"
     if verb.endswith("z") and _SHORT_ENDING.search(verb):
         return verb + "zes"
-    return verb + ("es" if re.search(r"(?:[sxz]|[cs]h|[^aeiou]o)$", verb) else "s")
+    return verb + ("es" if re.search(r"(?:[sxz]|[csz]h|[^aeiou]o)$", verb) else "s")
 
 
 def _gerunds(verb: str) -> list[str]:

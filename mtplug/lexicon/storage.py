@@ -21,13 +21,14 @@ MAX_WORDS = 12
 _EVIDENCE_COLUMNS = tuple(f"{name}_source" for name in PROPERTIES)
 _COLUMNS = ("lemma", *PROPERTIES, "forms", "sources", *_EVIDENCE_COLUMNS)
 _VERSION = re.compile(r"mtplug lexicon format (\d+)", re.IGNORECASE)
+_NOT_WORDS = re.compile(r"[<>*|\x00-\x1f\u200b\ufeff]")
 _FORM_SEPARATORS = str.maketrans(",;|/", "    ")
 
 SPELLINGS = {True: "yes", False: "no", None: ""}
 VALUES = (
     dict.fromkeys(("yes", "y", "true", "1"), True)
     | dict.fromkeys(("no", "n", "false", "0"), False)
-    | dict.fromkeys(("", "unknown", "?", "na", "n/a"))
+    | dict.fromkeys(("", "unknown", "?", "na", "n/a", "nan"))
 )
 
 
@@ -66,11 +67,14 @@ def parse_lexicon_sheet(text: str, path: StrPath) -> Sheet:
     return Sheet(sheet.columns, rows, sheet.preamble)
 
 
+def _unguarded(cell: str) -> str:
+    """Undo `as_text_cell`."""
+    return cell[1:] if cell.startswith("'") and as_text_cell(cell[1:]) == cell else cell
+
+
 def parse_lemma(cell: str, path: StrPath, line: int) -> str:
     """Read a lemma of two words or more."""
-    if cell.startswith("'") and as_text_cell(cell[1:]) == cell:
-        cell = cell[1:]
-    lemma = normal_lemma(cell)
+    lemma = normal_lemma(_unguarded(cell))
     if not 0 < lemma.count(" ") < MAX_WORDS:
         raise InputError(
             f"the lemma {cell[:80]!r} does not have 2 to {MAX_WORDS} words",
@@ -78,12 +82,19 @@ def parse_lemma(cell: str, path: StrPath, line: int) -> str:
             line=line,
             remedy="write the whole expression in one cell, as in `call off`",
         )
+    if found := _NOT_WORDS.search(lemma):
+        raise InputError(
+            f"the lemma {cell[:80]!r} holds {found[0]!r}, so it would match nothing",
+            path=path,
+            line=line,
+            remedy="remove the markup or the invisible character",
+        )
     return lemma
 
 
 def parse_forms(cell: str, lemma: str) -> tuple[str, ...]:
     """Read forms of the first word. `calls off, called off` gives `calls` and `called`."""
-    words = cell.lower().translate(_FORM_SEPARATORS).split()
+    words = _unguarded(cell).lower().translate(_FORM_SEPARATORS).split()
     verb, *rest = lemma.split(" ")
     return tuple([word for word in words if word == verb or word not in rest])
 

@@ -22,7 +22,8 @@ def _mark_labels(text: str) -> str:
 def _spellings(arguments: list[str], title: str) -> Iterator[str]:
     """Each alternative of each slot, as a whole phrase or as one of the template's shorthands."""
     verb, _, rest = title.partition(" ")
-    named = dict(map(str.strip, item.split("=", 1)) for item in arguments if "=" in item)
+    pairs = (item.partition("=") for item in arguments if "=" in item)
+    named = {name.strip(): value.strip() for name, _, value in pairs}
     slots = [item for item in arguments if "=" not in item]
     if slots and (angle := _ANGLE_FORM.match(slots[0].lstrip("( "))):
         for form in re.split("[,:]", _mark_labels(angle[1])):

@@ -54,7 +54,7 @@ def kaikki_verbs(lines: Iterable[bytes], path: StrPath) -> Iterator[Verb]:
                 yield verb
         except (ValueError, TypeError, AttributeError, KeyError, RecursionError) as error:
             raise InputError(
-                f"this line is cut off, or is not one of kaikki's entries ({error})",
+                f"this line is cut off, or is not one of kaikki's entries ({error!r:.120})",
                 path=path,
                 line=number,
                 remedy="download the file again; it holds one JSON object a line",

@@ -1,7 +1,7 @@
 """The user's own lists and tables, read through a column mapping."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +9,13 @@ from mtplug.errors import InputError
 from mtplug.files import StrPath, read_text
 from mtplug.lexicon.entry import PROPERTIES, without_placeholders
 from mtplug.lexicon.evidence import OVERRIDE, Record
-from mtplug.lexicon.storage import parse_forms, parse_lemma, parse_lexicon_sheet, parse_value
+from mtplug.lexicon.storage import (
+    VALUES,
+    parse_forms,
+    parse_lemma,
+    parse_lexicon_sheet,
+    parse_value,
+)
 from mtplug.sheets import SEPARATORS, column_name, parse_sheet, split_rows
 
 _FIELDS = ("lemma", "forms", *PROPERTIES)
@@ -37,7 +43,7 @@ class _Field(NamedTuple):
 
     def value(self, row: Mapping[str, str], path: StrPath, line: int) -> bool | None:
         cell, name = self.text(row), f"column {self.columns[0]}"
-        if not self.test or not cell:
+        if not self.test or VALUES.get(cell.lower(), True) is None:
             return parse_value(cell, name, path, line)
         if self.test == ":":
             return cell.lower() in map(str.strip, self.operand.lower().split("|"))
@@ -112,19 +118,18 @@ def _not_empty(records: list[Record], path: StrPath) -> list[Record]:
     return records
 
 
-def _table_records(table: Table, basis: str) -> Iterator[Record]:
+def read_table(table: Table, basis: str = "table") -> list[Record]:
+    """Read a table. A lemma may have several rows, and rows of simple verbs are passed over."""
     path, mapped, source = table.path, _parse_mapping(table.columns), source_name(table.path)
     fields = {name: _Field([name]) for name in _FIELDS} | mapped
-    for line, row in _read_rows(path, mapped):
+    records, rows = [], _read_rows(path, mapped)
+    for line, row in rows:
         if lemma := _lemma(fields["lemma"].text(row), path, line):
             values = {name: fields[name].value(row, path, line) for name in PROPERTIES}
             findings = ((name, value, basis) for name, value in values.items() if value is not None)
-            yield Record.of(lemma, source, findings, parse_forms(fields["forms"].text(row), lemma))
-
-
-def read_table(table: Table, basis: str = "table") -> list[Record]:
-    """Read a table. A lemma may have several rows, and rows of simple verbs are passed over."""
-    return _not_empty(list(_table_records(table, basis)), table.path)
+            forms = parse_forms(fields["forms"].text(row), lemma)
+            records.append(Record.of(lemma, source, findings, forms))
+    return _not_empty(records, path) if rows else []
 
 
 def read_list(path: StrPath) -> list[Record]:

@@ -109,7 +109,7 @@ def _english_sections(text: str) -> Iterator[tuple[str, str]]:
 
 def parse_page(title: str, text: str) -> Verb:
     """Read a page. The result has no senses unless the page defines an English verb."""
-    text = _COMMENT.sub("", text)
+    text = _COMMENT.sub("", text.replace("\r", ""))
     verb = Verb(title, in_category=bool(_IN_CATEGORY.search(text)))
     previous = ""
     for heading, body in _english_sections(text):

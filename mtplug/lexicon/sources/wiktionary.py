@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain
 
 from mtplug.errors import InputError
-from mtplug.files import BLOCK_BYTES, StrPath, read_blocks
+from mtplug.files import BLOCK_BYTES, MAX_LINE_BYTES, StrPath, read_blocks
 from mtplug.lexicon.evidence import Record
 from mtplug.lexicon.inflection import regular_forms
 from mtplug.lexicon.sources.dump import candidate_pages
@@ -42,7 +42,7 @@ def _bzip2_blocks(path: StrPath, threads: int | None) -> Iterator[bytes]:
             for block in iter(partial(plain.read, BLOCK_BYTES), b""):
                 before, bits_done = bits_done, plain.tell_compressed()
                 advance(bits_done - before)
-                yield block + plain.readline(BLOCK_BYTES)
+                yield block + plain.readline(MAX_LINE_BYTES)
     except (RuntimeError, ValueError, OSError) as error:
         raise InputError(
             f"the file is cut off or damaged ({error})", path=path, remedy="download it again"
@@ -83,8 +83,15 @@ def _streamed_verbs(path: StrPath, threads: int | None) -> list[Verb]:
     blocks = _bzip2_blocks(path, threads) if _is_bzip2(path) else read_blocks(path, label=_LABEL)
     first = next(blocks, b"")
     blocks = chain([first], blocks)
-    if first.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
+    opening = first.removeprefix(codecs.BOM_UTF8).lstrip()[:1]
+    if opening == b"{":
         return list(kaikki_verbs(chain.from_iterable(map(io.BytesIO, blocks)), path))
+    if opening != b"<":
+        raise InputError(
+            "this is neither XML nor JSON Lines",
+            path=path,
+            remedy="give a pages-articles dump, or a kaikki file with one object a line",
+        )
     return _parse_pages(candidate_pages(blocks, path))
 
 

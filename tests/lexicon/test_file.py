@@ -1,0 +1,102 @@
+import io
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mtplug.errors import InputError
+from mtplug.lexicon import Entry, inflect, load_lexicon
+from mtplug.lexicon.storage import write_lexicon
+
+CLEAN = "lemma\ttransitive\tseparable\tidiomatic\ntake off\tyes\tyes\t\nlook after\tyes\tno\tyes\n"
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "take takes taking took taken",
+        "have has having had",
+        "go goes going went gone",
+        "stop stops stopping stopped",
+        "carry carries carrying carried",
+        "tie ties tying tied",
+        "free frees freeing freed",
+        "fix fixes fixing fixed",
+        "open opens opening opened",
+        "limit limits limiting limited",
+        "refer refers referring referred",
+        "squat squats squatting squatted",
+        "panic panics panicking panicked",
+        "level levels leveling levelling leveled levelled",
+        "withdraw withdraws withdrawing withdrew withdrawn",
+        "behave behaves behaving behaved",
+    ],
+)
+def test_inflection(forms):
+    assert inflect(forms.split()[0]) == tuple(forms.split())
+
+
+def test_a_minimal_lexicon_gets_irregular_forms_and_keeps_unknown_apart(write):
+    entry = load_lexicon(write("l.tsv", CLEAN)).get("Take_Off")
+    assert {"took", "taken"} < set(entry.forms)
+    assert (entry.words, entry.separable, entry.idiomatic) == (("take", "off"), True, None)
+
+
+def test_given_forms_may_repeat_the_particle(write):
+    lexicon = load_lexicon(write("l.tsv", "lemma\tforms\ngae up\tgaes up, gaed up\n"))
+    assert lexicon.get("gae up").forms == ("gae", "gaes", "gaed")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\t", ";").upper(),
+        "My verbs,,,\n\n" + CLEAN.replace("\t", ",") + ",,,\n",
+        "Idiomatic,lemma,separable,transitive\n,# a note,,\n?,take off,TRUE,1\ny,look after,0,y\n",
+        CLEAN + "take off\tyes\tyes\n",
+    ],
+)
+def test_a_file_saved_another_way_loads_the_same(write, text):
+    assert load_lexicon(write("a", text)).entries == load_lexicon(write("b", CLEAN)).entries
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN + "give up\tmaybe\n", ":4: transitive is 'maybe'"),
+        (CLEAN + "Take off\tno\n", ":4: 'take off' is a duplicate of line 2"),
+        (CLEAN + "<b>give</b> up\n", ":4: .* holds '<'"),
+        (CLEAN + "\tyes\n", ":4: the lemma '' does not have"),
+        (CLEAN.replace("separable", "seperable"), ":1: there is a column seperable"),
+        ('"# mtplug lexicon format 2",,\n' + CLEAN, ":1: this lexicon has format version 2"),
+        ("take off\n", "no header row"),
+    ],
+)
+def test_bad_files_are_refused_by_line(write, text, message):
+    with pytest.raises(InputError, match=message):
+        load_lexicon(write("l.tsv", text))
+
+
+words = st.text("abé'=\"-,", min_size=1, max_size=3).filter(lambda word: word[0] != "'")
+values = st.sampled_from([True, False, None])
+entries = st.builds(
+    Entry, st.builds("{} up".format, words), transitive=values, separable=values, idiomatic=values
+).filter(lambda entry: "," not in entry.lemma)
+
+
+@given(st.lists(entries, unique_by=lambda entry: entry.lemma), st.sampled_from(["", "\n"]))
+def test_what_is_written_loads_again_edited_or_not(tmp_path_factory, written, edit):
+    write_lexicon(stream := io.StringIO(), written)
+    path = tmp_path_factory.getbasetemp() / "round-trip.tsv"
+    path.write_text(stream.getvalue() + edit, encoding="utf-8")
+    assert list(load_lexicon(path)) == written
+    assert "\n=" not in stream.getvalue()
+
+
+def test_loading_imports_nothing_heavy():
+    code = "import sys, mtplug.lexicon as l; l.load_lexicon(); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"numpy", "nltk", "lxml"} & set(modules)

@@ -1,0 +1,204 @@
+import bz2
+import gzip
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mtplug.errors import InputError
+from mtplug.files import read_text
+from mtplug.lexicon.merge import merge
+from mtplug.lexicon.sources.dump import candidate_pages
+from mtplug.lexicon.sources.senses import to_records
+from mtplug.lexicon.sources.wikitext import parse_page
+
+VERB = "==English==\n===Verb===\n"
+PLAIN = VERB + "{{en-verb|*}}\n# {{lb|en|transitive}} To do.\n"
+CATEGORY = "[[Category:English phrasal verbs]]"
+PAGES = {
+    "cat": PLAIN,
+    "take part": PLAIN,
+    "give up": PLAIN,
+    "giving up": PLAIN,
+    "be down": PLAIN,
+    "bed down": PLAIN,
+    "rain cats and dogs": PLAIN,
+    "Talk:call off": PLAIN,
+    "look forward to": PLAIN,
+    "get rid of": PLAIN,
+    "break even": PLAIN + CATEGORY,
+    "take care of": PLAIN,
+    "dog": PLAIN,
+}
+LEMMAS = ["be down", "bed down", "break even", "get rid of", "give up", "look forward to"]
+
+
+def entry_of(text, title="blick on"):
+    return next(iter(merge(to_records([parse_page(title, text)]))), None)
+
+
+@pytest.mark.parametrize(
+    ("section", "expected"),
+    [
+        ("# To do.", "????"),
+        ("# {{transitive}} {{idiomatic}} To do.", "yn?y"),
+        ("# {{context|intransitive|slang|lang=en}} To do.", "nyn?"),
+        ("# (''[[intransitive]]'') To do.", "nyn?"),
+        ("# {{senseid|en|x}}{{lbl|en|ambitransitive|idiom}} To do.", "yy?y"),
+        ("# {{lb|en|intransitive}} To do.\n# To be.", "?y??"),
+        ("# {{lb|en|usually|intransitive}} To do.", "?y??"),
+        ("# {{lb|en|intransitive}} To do.\n# {{lb|en|transitive|obsolete}} To be.", "nyn?"),
+        ("{{en-verb|*}} {{tlb|en|transitive}}\n# To do.", "yn??"),
+        ("# Senses.\n## {{lb|en|intransitive}} To do.\n## {{lb|en|intransitive}} To be.", "nyn?"),
+        ("# {{lb|en|transitive}}\n## To do.\n## {{lb|en|idiomatic}} To be.", "yn?y"),
+        ("# {{&lit|en|blick|on}}", "???n"),
+        ("# {{&lit|en|blick|on}}\n# To do.", "????"),
+        ("# To do.<!-- {{lb|en|transitive}} -->", "????"),
+        ("# To do.\n#: {{ux|en|She '''blicked''' the [[light]] '''on'''.}}", "y?y?"),
+        ("# To do.\n#* {{quote-book|en\n|passage=He '''blicks it on'''.\n}}", "y?y?"),
+        ("# To do.\n#: {{syn|en|blick it on}}", "????"),
+        ("# To do.\n====Usage notes====\nThe verb is not separable.", "??n?"),
+        ("# To do.\n====Usage notes====\nThe object may go before or after the particle.", "y?y?"),
+        ("# {{synonym of|en|go on}}\n===Noun===\n# {{lb|en|idiomatic}} A thing.", "????"),
+    ],
+)
+def test_labels(section, expected):
+    values = entry_of(VERB + section).properties.values()
+    assert "".join({True: "y", False: "n", None: "?"}[value] for value in values) == expected
+
+
+@pytest.mark.parametrize(
+    ("head", "extra"),
+    [
+        ("{{en-verb|*}}", ""),
+        ("{{head|en|verb}}", ""),
+        ("{{en-verb|blick<,,black,bluck:blook[nonstandard, colloquial]> on}}", "black bluck"),
+        ("{{en-verb|[[blick]]<,,~t> [[on]]}}", "blickt"),
+        ("{{en-verb|<,,black>}}", "black"),
+        ("{{en-verb|inf=to [[blick]] [[on]]|blicks on|blicking on|black on}}", "black"),
+        ("{{en-verb|*|past2=black on|past3=bluck on|past3_qual=obsolete}}", "black"),
+        ("{{en-verb|*|*|*,black on<l:UK>,bluck on<l:dialectal>}}", "black"),
+        ("{{en-verb|**}}", "blickked blickking"),
+    ],
+)
+def test_headword_forms(head, extra):
+    assert entry_of(f"{VERB}{head}\n# To do.").forms[4:] == tuple(extra.split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "==Scots==\n===Verb===\n# To do.",
+        "==English==\n===Noun===\n# A thing.\n==Scots==\n===Verb===\n# To do.",
+        VERB + "{{head|en|verb form}}\n# Past.",
+        VERB + "# {{infl of|en|blick on||spast}}",
+        VERB + "# {{lb|en|UK}} {{alt form|en|blik on}}",
+    ],
+)
+def test_pages_that_define_no_english_verb(text):
+    assert entry_of(text) is None
+
+
+def test_windows_line_ends():
+    assert entry_of(PLAIN.replace("\n", "\r\n")) == entry_of(PLAIN)
+
+
+def test_etymologies_are_taken_together():
+    part = "===Etymology {}===\n====Verb====\n# {{{{lb|en|{}}}}} To do.\n".format
+    entry = entry_of("==English==\n" + part(1, "transitive") + part(2, "intransitive"))
+    assert (entry.transitive, entry.intransitive) == (True, True)
+
+
+@given(st.lists(st.sampled_from([*"#:*|=<>,~\n ", "{{", "}}", "[[", "]]", "{{en-verb|", "on"])))
+def test_any_markup_is_survived(pieces):
+    assert entry_of(PLAIN + "".join(pieces)).lemma == "blick on"
+
+
+@given(st.integers(1, 400))
+def test_chunk_boundaries_do_not_matter(dumps, size):
+    xml = dumps.xml(PAGES).encode()
+    chunks = [xml[:100], *(xml[at : at + size] for at in range(100, len(xml), size))]
+    assert list(candidate_pages(chunks, "d")) == list(candidate_pages([xml], "d"))
+
+
+def test_every_packaging_gives_the_same_lexicon(dumps, write, build):
+    xml = dumps.xml(PAGES).encode()
+    expected = build(wiktionary=write("d", xml))
+    assert [entry.lemma for entry in expected] == LEMMAS
+    multistream, index = dumps.multistream(PAGES)
+    for data in (xml.replace(b"0.11", b"0.10"), gzip.compress(xml), bz2.compress(xml), multistream):
+        assert build(wiktionary=write("d", data)).sha256 == expected.sha256
+    for lines in (index, index.replace("\n", "\r\n"), "".join(index.splitlines(True)[:5])):
+        indexed = build(wiktionary=write("d", multistream), index=write("i", lines))
+        assert indexed.sha256 == expected.sha256
+
+
+def test_redirects_other_namespaces_and_old_revisions_are_skipped(dumps, write, build):
+    page = dumps.page("give up", PLAIN)
+    for changed in (
+        page.replace("<ns>0", "<ns>118"),
+        page.replace("</ns>", "</ns><redirect/>"),
+        page.replace("</page>", "<revision><text/></revision></page>"),
+    ):
+        assert not build(wiktionary=write("d", dumps.header + changed + dumps.footer)).entries
+
+
+def test_a_bad_dump_leaves_the_old_lexicon(dumps, write, build):
+    old, xml = write("built.tsv", "old"), dumps.xml(PAGES).encode()
+    multistream, index = dumps.multistream(PAGES)
+    without_footer = multistream[: multistream.rindex(b"BZh")]
+    entity = f'<!DOCTYPE m [<!ENTITY e SYSTEM "{write("e", "give up").as_uri()}">]>'.encode()
+    for data, lines, message in [
+        (xml[:-5], None, "cut off or malformed"),
+        (xml.replace(b"dog</title>", b"dog</titel>"), None, "d:62: the XML is cut off"),
+        (b"", None, "neither XML nor JSON"),
+        (b"<html></html>", None, "not a MediaWiki dump"),
+        (entity + xml.replace(b"give up", b"&e;"), None, "DOCTYPE"),
+        (bz2.compress(xml)[:-20], None, "cut off or damaged"),
+        (without_footer, None, "cut off"),
+        (without_footer, index, "cut off"),
+        (multistream[:600], index, "cut off"),
+        (bz2.compress(xml), index, "the index is not its own"),
+        (multistream, index.replace("give up", "give in"), "'give in' is not where"),
+        (multistream, "give up\n", "i:1: this line is not OFFSET"),
+        (b'{"word": "a"}\n{"word": "gi', None, "d:2: this line is cut off"),
+        (b'{"word": "a"}\n[1]\n', None, "d:2: this line"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            build(wiktionary=write("d", data), index=lines and write("i", lines))
+        assert old.read_text() == "old"
+
+
+def test_kaikki(write, build):
+    def line(word, *senses, **more):
+        return json.dumps({"word": word, "lang_code": "en", "pos": "verb", "senses": senses} | more)
+
+    forms = [{"form": "blought on"}, {"form": "blang on", "tags": ["dialectal"]}]
+    lines = [
+        line("turn up", {}),
+        line("blick on", {"examples": [{"text": "I blought it on."}]}, forms=forms),
+        line("blick on", {"tags": ["intransitive", "idiomatic"]}),
+        line("carry in", {"glosses": ["Used other than figuratively or idiomatically: see in."]}),
+        line("break even", {"categories": [{"name": "English phrasal verbs"}]}),
+        line("gave up", {"tags": ["form-of"]}),
+        line("take part", {}),
+        line("pick up", {}, pos="noun"),
+        line("gie up", {}, lang_code="sco"),
+    ]
+    lexicon = build(wiktionary=write("k", "\ufeff" + "\r\n\r\n".join(lines)))
+    assert [entry.lemma for entry in lexicon] == ["blick on", "break even", "carry in", "turn up"]
+    assert all(lexicon.get("blick on").properties.values())
+    assert lexicon.get("blick on").forms[4:] == ("blought",)
+    assert lexicon.get("carry in").idiomatic is False
+
+
+def test_real_pages(data_dir, build):
+    folder = data_dir / "wiktionary"
+    entry = entry_of(read_text(folder / "shut_up.wikitext.gz"), "shut up")
+    assert list(entry.properties.values()) == [True, True, True, None]
+    assert entry.forms == ("shut", "shuts", "shutting")
+    for dump in [*folder.glob("*.xml.*"), *folder.glob("kaikki*")]:
+        assert not build(wiktionary=dump).entries
+    dump, index = folder.glob("*multistream.xml.bz2"), folder.glob("*-index.txt.bz2")
+    assert not build(wiktionary=next(dump), index=next(index)).entries
