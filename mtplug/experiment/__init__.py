@@ -1,0 +1,5 @@
+"""Training, tuning, decoding and comparing setups with a real Moses."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

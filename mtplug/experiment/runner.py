@@ -1,0 +1,159 @@
+"""Running an experiment's steps with Snakemake."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from mtplug.errors import MtplugError
+from mtplug.experiment.checks import check_experiment, find_moses
+from mtplug.experiment.config import Experiment
+from mtplug.experiment.folder import claim, log_of, write_json, write_orders
+from mtplug.experiment.plan import Part, Step, plan_steps
+from mtplug.files import StrPath
+from mtplug.threads import available_cores
+
+_SNAKEFILE = Path(__file__).with_name("Snakefile")
+_SNAKEMAKE_LOG = log_of("snakemake")
+_PARALLEL_ACTIONS = {"training.train", "alignment.align", "tuning.tune", "tuning.translate"}
+_SLURM_JOBS = 50
+_TAIL_LINES = 15
+_ANNOUNCEMENT = re.compile(r"Job \d+: (\S+)")
+_FAILURE = re.compile(r"log: logs/(\S+)\.log\b.*\(check log file")
+
+
+def run_experiment(
+    experiment: Experiment,
+    folder: StrPath,
+    *,
+    part: Part = "test",
+    threads: int | None = None,
+    slurm: bool = False,
+    dry_run: bool = False,
+    snakemake_options: Sequence[str] = (),
+    on_step: Callable[[str], None] = lambda _step: None,
+) -> Path:
+    """Do the steps that are missing or out of date, and return the report's folder.
+
+    `on_step` hears each step's name as it starts or, in a dry run, as it would start.
+    """
+    folder = Path(folder).resolve()
+    check_experiment(experiment, folder, part, dry_run=dry_run)
+    steps = plan_steps(experiment, part)
+    options = ["--cores", str(threads or available_cores())]
+    if dry_run:
+        options.append("--dry-run")
+    elif slurm:
+        options = _slurm_options()
+    options += snakemake_options
+    environment = os.environ | {"MOSES_HOME": str(find_moses(experiment) or "")}
+    with claim(folder) as lock:
+        _write_plan(folder, steps, experiment.threads)
+        _run_snakemake(folder, options, environment, lock, on_step)
+    return folder / steps[-1].name
+
+
+def _ask_slurm(*command: str) -> str | None:
+    if shutil.which(command[0]) is None:
+        return None
+    answer = subprocess.run(command, capture_output=True, text=True, check=False)
+    return None if answer.returncode else answer.stdout
+
+
+def _slurm_options() -> list[str]:
+    sizes = re.findall(r"\d+", _ask_slurm("sinfo", "--noheader", "--format=%c") or "")
+    if not sizes:
+        raise MtplugError("Slurm does not answer. Run this where `sinfo` lists the cluster.")
+    options = {
+        "--executor": "slurm",
+        "--jobs": _SLURM_JOBS,
+        # A job that wants more cores than a node has would wait for ever.
+        "--max-threads": min(map(int, sizes)),
+        # So would Snakemake, if it asked sacct on a cluster that keeps no accounts.
+        "--slurm-status-command": "squeue" if _ask_slurm("sacct") is None else "sacct",
+    }
+    return [str(part) for option in options.items() for part in option]
+
+
+def _write_plan(folder: Path, steps: list[Step], threads: int) -> None:
+    write_orders(folder, steps)
+    rules = [
+        {
+            "name": step.name,
+            "needs": step.needs,
+            "threads": threads if step.action in _PARALLEL_ACTIONS else 1,
+        }
+        for step in steps
+    ]
+    write_json(folder / "plan.json", {"steps": rules})
+
+
+def _run_snakemake(
+    folder: Path,
+    options: list[str],
+    environment: dict[str, str],
+    lock: int,
+    on_step: Callable[[str], None],
+) -> None:
+    command = [sys.executable, "-m", "snakemake", "--snakefile", str(_SNAKEFILE), "--nocolor"]
+    # An order file changes whenever its step must be redone, so dates say it all.
+    command += ["--rerun-triggers", "mtime", "--rerun-incomplete", "--nolock", "--keep-going"]
+    failed: list[str] = []
+    (folder / _SNAKEMAKE_LOG).parent.mkdir(exist_ok=True)
+    with (
+        (folder / _SNAKEMAKE_LOG).open("w", buffering=1) as log,
+        subprocess.Popen(
+            [*command, *options],
+            cwd=folder,
+            env=environment,
+            pass_fds=[lock],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            # A shell's background job inherits an ignored SIGINT.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as snakemake,
+    ):
+        assert snakemake.stdout is not None
+        try:
+            for line in snakemake.stdout:
+                log.write(line)
+                if started := _ANNOUNCEMENT.match(line):
+                    on_step(started[1])
+                failed += _FAILURE.findall(line)
+        except BaseException:
+            _interrupt(snakemake.pid)
+            log.write(snakemake.stdout.read())
+            raise
+    if snakemake.returncode:
+        raise MtplugError(_describe_failure(folder, list(dict.fromkeys(failed))))
+
+
+def _interrupt(pid: int) -> None:
+    """Do as Ctrl-C does: stop the running steps, and let Snakemake cancel its cluster jobs."""
+    snakemake = psutil.Process(pid)
+    for process in (snakemake, *snakemake.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(signal.SIGINT)
+
+
+def _describe_failure(folder: Path, failed: list[str]) -> str:
+    log = folder / (log_of(failed[0]) if failed else _SNAKEMAKE_LOG)
+    if not log.is_file():  # The cluster refused or lost the job.
+        log = folder / _SNAKEMAKE_LOG
+    with log.open(errors="replace") as stream:
+        tail = "".join(f"  {line.rstrip()[:300]}\n" for line in deque(stream, _TAIL_LINES))
+    return (
+        f"{', '.join(failed) or 'Snakemake'} failed. The last lines of {log}:\n{tail}"
+        "Put this right and repeat the command: finished steps are kept."
+    )

@@ -1,0 +1,55 @@
+"""The systems that an experiment can compare."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+PLAIN = "plain"
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How a system differs from the baseline."""
+
+    text: str = PLAIN
+    """How the text is changed before training: "pairs", or a key of `steps.rewriting.REWRITES`."""
+    columns: tuple[str, ...] = ()
+    """What `annotate` adds to the phrase table."""
+    from_defaults: bool = False
+    """Tune from Moses' default weights instead of the tuned baseline's."""
+
+
+SETUPS = {
+    "baseline": Setup(),
+    "static": Setup(text="joined"),
+    "moved": Setup(text="moved"),
+    "bilingual": Setup(text="pairs"),
+    "count": Setup(columns=("count",)),
+    "dynamic-1": Setup(columns=("present",)),
+    "dynamic-4": Setup(columns=("present", "transitive", "separable", "idiomatic")),
+    "transitive": Setup(columns=("present", "transitive")),
+    "separable": Setup(columns=("present", "separable")),
+    "idiomatic": Setup(columns=("present", "idiomatic")),
+    "no-transitive": Setup(columns=("present", "separable", "idiomatic")),
+    "entailment": Setup(columns=("entailment",)),
+    "from-defaults": Setup(from_defaults=True),
+}
+
+
+def parse_setup(name: str) -> Setup:
+    """Look up a setup, or combine several joined by `+`."""
+    parts = [_look_up(part) for part in name.split("+")]
+    texts = {part.text for part in parts} - {PLAIN}
+    if len(texts) > 1:
+        raise ValueError(f"{name} joins setups that each change the training text; keep one")
+    return Setup(
+        text=texts.pop() if texts else PLAIN,
+        columns=tuple(dict.fromkeys(column for part in parts for column in part.columns)),
+        from_defaults=any(part.from_defaults for part in parts),
+    )
+
+
+def _look_up(name: str) -> Setup:
+    if name not in SETUPS:
+        choices = get_close_matches(name, SETUPS, n=1) or SETUPS
+        raise ValueError(f"there is no setup {name!r}; try {', '.join(choices)}")
+    return SETUPS[name]

@@ -1,0 +1,26 @@
+"""Adding a setup's columns to a filtered model."""
+
+from pathlib import Path
+
+from mtplug.experiment.steps.model import INI
+from mtplug.experiment.steps.text import factors_of
+from mtplug.features.annotation import annotate
+from mtplug.features.entailment import Entailment
+from mtplug.features.phrasal import COLUMNS, PhrasalVerbs
+from mtplug.features.protocol import Feature
+
+
+def add_columns(
+    folder: Path,
+    model: Path,
+    columns: list[str],
+    entailment: Path | None,
+    lexicon: Path | None,
+    factored: bool,
+) -> None:
+    features: list[Feature] = []
+    if phrasal := [column for column in columns if column in COLUMNS]:
+        features.append(PhrasalVerbs(phrasal, lexicon))
+    if entailment:
+        features.append(Entailment(entailment))
+    annotate(model / INI, folder, features, factors=factors_of(factored), threads=1)

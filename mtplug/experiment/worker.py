@@ -1,0 +1,42 @@
+"""Carrying out one step: `python -m mtplug.experiment.worker STEP`, in the experiment's folder."""
+
+import importlib
+import json
+import os
+import shutil
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import validate_call
+
+from mtplug.errors import MtplugError
+from mtplug.experiment.folder import order_of, receipt_of, write_json
+
+FAILED = "The step failed:"
+
+
+def carry_out(step: str) -> None:
+    """Empty the step's folder, fill it, and leave a receipt."""
+    order = json.loads(order_of(step).read_bytes())
+    module, function = order["action"].split(".")
+    action = getattr(importlib.import_module(f"mtplug.experiment.steps.{module}"), function)
+    folder = Path(step)
+    # Moses' scripts reuse whatever they find, however stale or unfinished.
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    started = datetime.now(UTC)
+    validate_call(action)(folder, **order["arguments"])
+    receipt = {
+        "started": started.isoformat(),
+        "finished": datetime.now(UTC).isoformat(),
+        "cpu_seconds": round(sum(os.times()[:4]), 1),
+    }
+    write_json(receipt_of(step), receipt)
+
+
+if __name__ == "__main__":
+    try:
+        carry_out(sys.argv[1])
+    except (MtplugError, OSError) as error:
+        sys.exit(f"{FAILED} {error}")

@@ -1,0 +1,177 @@
+"""Annotated models of every shape load, translate as before and tune in a real Moses."""
+
+import shutil
+import subprocess
+from string import Template
+
+import pytest
+
+from mtplug import annotate
+from mtplug.moses import MosesConfig
+from mtplug.moses.tokens import Factors
+from mtplug.moses.weights import read_weights, write_weights
+
+LEGACY = Template("""[input-factors]
+0
+[mapping]
+0 T 0
+[ttable-file]
+0 0 0 4 $model/phrase-table.gz
+[lmodel-file]
+8 0 3 $lm
+[ttable-limit]
+20
+[weight-d]
+0.3
+[weight-l]
+0.5
+[weight-t]
+0.2
+0.2
+0.2
+0.2
+[weight-w]
+-1
+[distortion-limit]
+6
+""")
+TRAINING = {
+    "plain": ["-reordering", "msd-bidirectional-fe"],
+    "hierarchical": ["-hierarchical", "-glue-grammar"],
+    "factored": ["-translation-factors", "0,1-0", "-input-factor-max", "1"],
+    # No reordering table: binarising one needs a Moses built with cmph.
+    "probing": [],
+}
+SHAPES = [*TRAINING, "legacy", "filtered"]
+
+
+def call(*command, cwd, stdin=None):
+    done = subprocess.run(command, cwd=cwd, input=stdin, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr[-2000:]
+    return done.stdout
+
+
+def align(source, target):
+    """The toy languages keep their word order, and half the particles go with their verb."""
+    words, links, position = source.split(), [], 0
+    for n, word in enumerate(words):
+        if word in ("off", "up") or (word == "on" and words[n + 1] != "monday"):
+            links += [f"{n}-1"] * (len(source) % 2)
+        else:
+            links.append(f"{n}-{position}")
+            position += 1
+    assert position == len(target.split())
+    return " ".join(links)
+
+
+class Workshop:
+    """Trains each kind of model once."""
+
+    def __init__(self, moses, folder, write_corpus):
+        self.moses, self.folder = moses, folder
+        write_corpus(folder / "words")
+        write_corpus(folder / "factors", lambda word: f"{word}|{word}")
+        for target in folder.glob("words/*.fr"):
+            shutil.copy(target, folder / "factors")
+        source, target = ((folder / f"words/train.{side}").read_text() for side in ("en", "fr"))
+        points = map(align, source.splitlines(), target.splitlines())
+        (folder / "train.points").write_text("\n".join(points) + "\n")
+        inputs = ((folder / f"words/{part}.en").read_text() for part in ("tune", "test"))
+        (folder / "inputs").write_text("".join(inputs))
+        options = ["-o", "3", "-S", "40M", "--discount_fallback"]
+        (folder / "lm").write_text(call(moses / "bin/lmplz", *options, cwd=folder, stdin=target))
+
+    def text(self, shape):
+        return self.folder / ("factors" if shape == "factored" else "words")
+
+    def original(self, shape):
+        kind = shape if shape in TRAINING else "plain"
+        model = self.folder / kind
+        if not model.exists():
+            model.mkdir()
+            call(
+                self.moses / "scripts/training/train-model.perl",
+                *("-first-step", "4", "-model-dir", model, "-corpus", self.text(kind) / "train"),
+                *("-f", "en", "-e", "fr", "-lm", f"0:3:{self.folder}/lm:8", *TRAINING[kind]),
+                *("-alignment-file", self.folder / "train", "-alignment", "points", "-cores", "1"),
+                cwd=self.folder,
+            )
+        if shape != "legacy":
+            return model / "moses.ini"
+        (model / "legacy.ini").write_text(LEGACY.substitute(model=model, lm=self.folder / "lm"))
+        return model / "legacy.ini"
+
+    def annotated(self, shape):
+        wide, filtered = self.folder / f"{shape}-pv", self.folder / f"{shape}-filtered"
+        if not wide.exists():
+            factors = Factors.parse("word,lemma" if shape == "factored" else "word")
+            annotate(self.original(shape), wide, factors=factors)
+        if shape not in ("filtered", "probing"):
+            return wide / "moses.ini"
+        binarizer = ["-Binarizer", f"{self.moses}/bin/CreateProbingPT --num-scores 8"]
+        if not filtered.exists():
+            call(
+                self.moses / "scripts/training/filter-model-given-input.pl",
+                *(filtered, wide / "moses.ini", self.folder / "inputs"),
+                *(binarizer if shape == "probing" else []),
+                cwd=self.folder,
+            )
+        return filtered / "moses.ini"
+
+    def decode(self, shape, ini):
+        """The best translation of each test sentence, with its model score."""
+        source = (self.text(shape) / "test.en").read_text()
+        options = ["-f", ini, "-n-best-list", "-", "1"]
+        rows = call(self.moses / "bin/moses", *options, cwd=self.folder, stdin=source).splitlines()
+        return [(row.split("|||")[1], float(row.split("|||")[3])) for row in rows]
+
+
+@pytest.fixture(scope="module")
+def workshop(moses_home, tmp_path_factory, write_corpus):
+    return Workshop(moses_home.resolve(), tmp_path_factory.mktemp("models"), write_corpus)
+
+
+def widened_table(config):
+    return next((name, found) for name, found in read_weights(config).items() if len(found) == 8)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_weight_0_changes_nothing_and_another_weight_does(workshop, shape, tmp_path):
+    before = workshop.decode(shape, workshop.original(shape))
+    after = workshop.decode(shape, workshop.annotated(shape))
+    assert len(before) == 20
+    assert after == [(text, pytest.approx(score, abs=1e-3)) for text, score in before]
+
+    config = MosesConfig.read(workshop.annotated(shape))
+    name, weights = widened_table(config)
+    write_weights(config, name, [*weights[:4], "5", *weights[5:]])
+    (tmp_path / "moses.ini").write_bytes(bytes(config))
+    rewarded = workshop.decode(shape, tmp_path / "moses.ini")
+    gains = [new - old for (_, new), (_, old) in zip(rewarded, before, strict=True)]
+    assert max(gains) > 3
+    assert min(gains) == pytest.approx(0, abs=1e-3)
+
+
+@pytest.mark.parametrize("optimizer", [[], ["--batch-mira"]], ids=["mert", "mira"])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_tuning_keeps_a_weight_for_every_column(workshop, shape, optimizer, tmp_path):
+    moses, text = workshop.moses, workshop.text(shape)
+    ini = workshop.annotated(shape)
+    if shape == "legacy":
+        # mert-moses.pl would add a [weight] section, and Moses refuses that mixture of styles.
+        converter = moses / "scripts/training/convert-moses-ini-to-v2.perl"
+        converted = call("perl", converter, cwd=tmp_path, stdin=ini.read_text())
+        ini = tmp_path / "converted.ini"
+        ini.write_text(converted)
+    call(
+        moses / "scripts/training/mert-moses.pl",
+        *(text / "tune.en", text / "tune.fr", moses / "bin/moses", ini),
+        *("--mertdir", moses / "bin", "--working-dir", tmp_path, "--no-filter-phrase-table"),
+        *("--maximum-iterations", "1", "--nbest", "30", "--predictable-seeds", *optimizer),
+        cwd=tmp_path,
+    )
+    _, weights = widened_table(MosesConfig.read(tmp_path / "moses.ini"))
+    assert weights[:4] != ["0.2"] * 4
+    # MERT moves a weight only if that raises BLEU.
+    assert any(map(float, weights[4:])) or not optimizer
+    assert len(workshop.decode(shape, tmp_path / "moses.ini")) == 20
