@@ -1,4 +1,16 @@
 from .errors import InputError as InputError
 from .errors import MtplugError as MtplugError
+from .features.annotation import annotate as annotate
+from .features.entailment import Entailment as Entailment
+from .features.explanation import explain as explain
+from .features.listed import Expressions as Expressions
+from .features.phrasal import PhrasalVerbs as PhrasalVerbs
+from .features.plugins import load_plugin as load_plugin
+from .features.protocol import Feature as Feature
+from .features.protocol import row_feature as row_feature
+from .features.showcase import demo as demo
+from .features.summary import Summary as Summary
+from .moses.batch import Batch as Batch
+from .moses.batch import Row as Row
 from .moses.tokens import Factors as Factors
 from .version import __version__ as __version__

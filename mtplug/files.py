@@ -4,7 +4,7 @@ import codecs
 import io
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from itertools import zip_longest
 from typing import Any, BinaryIO, cast
@@ -23,15 +23,17 @@ MAX_LINE_BYTES = 64 << 20
 class _Source(io.RawIOBase):
     """A nameless view of a stream, which counts what it reads and blames failures on the file."""
 
-    def __init__(self, stream: Any, path: StrPath, advance: Callable[[float], None] | None) -> None:
-        self._stream, self._path, self._advance = stream, path, advance
+    def __init__(
+        self, fill: Callable[[Any], int], path: StrPath, advance: Callable[[float], None] | None
+    ) -> None:
+        self._fill, self._path, self._advance = fill, path, advance
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         try:
-            size: int = self._stream.readinto(buffer)
+            size = self._fill(buffer)
         except InputError:
             raise
         except Exception as error:  # Each decompressor has its own exception types.
@@ -63,15 +65,15 @@ def open_input(path: StrPath, *, label: str | None = None) -> Iterator[BinaryIO]
         raw = stack.enter_context(_open_raw(path))
         size = os.path.getsize(path) if os.path.isfile(path) else None
         advance = stack.enter_context(progress(label, size)) if label else None
-        # With no name to go by, xopen goes by the content.
-        nameless = io.BufferedReader(_Source(raw, path, advance))
-        plain = stack.enter_context(xopen(nameless, "rb", threads=0))
-        yield cast(BinaryIO, io.BufferedReader(_Source(plain, path, None)))
+        # With no name to go by, xopen goes by the content. Single reads let Ctrl-C through.
+        nameless = io.BufferedReader(_Source(raw.readinto1, path, advance))
+        plain: Any = stack.enter_context(xopen(nameless, "rb", threads=0))
+        yield cast(BinaryIO, io.BufferedReader(_Source(plain.readinto, path, None)))
 
 
 def read_blocks(
     path: StrPath, *, size: int = BLOCK_BYTES, label: str | None = None
-) -> Iterator[bytes]:
+) -> Generator[bytes, None, None]:
     """Yield a file's bytes in blocks of whole lines. Only the last may lack its newline."""
     with open_input(path, label=label) as stream:
         while block := stream.read(size):

@@ -10,11 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
+from isal import igzip_threaded
 from xopen import xopen
 
 from mtplug.errors import InputError
 from mtplug.files import StrPath
 
+_GZIP_LEVEL = 1
 _COMPRESSIONS = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
 
 
@@ -79,12 +81,17 @@ def raw_output(path: StrPath, *, inputs: Iterable[StrPath | None] = ()) -> Itera
 
 
 @contextmanager
-def atomic_output(path: StrPath, *, inputs: Iterable[StrPath | None] = ()) -> Iterator[BinaryIO]:
+def atomic_output(
+    path: StrPath, *, inputs: Iterable[StrPath | None] = (), threads: int = 0
+) -> Iterator[BinaryIO]:
     """Write a file that appears on success only, compressed if its suffix says so."""
     compression = _COMPRESSIONS.get(Path(path).suffix)
     with raw_output(path, inputs=inputs) as raw:
         if compression is None:
             yield raw
+        elif compression == "gz" and threads:  # xopen would give ISA-L one thread only.
+            with igzip_threaded.open(raw, "wb", _GZIP_LEVEL, threads=threads) as stream:
+                yield stream
         else:
             with xopen(raw, "wb", threads=0, format=compression) as stream:
                 yield stream
@@ -113,7 +120,7 @@ def atomic_directory(path: StrPath) -> Iterator[Path]:
         try:
             yield staging
             if existed:
-                for file in sorted(staging.iterdir(), reverse=True):
+                for file in sorted(staging.iterdir(), key=os.path.getmtime):
                     file.replace(target / file.name)
             else:
                 staging.rename(target)

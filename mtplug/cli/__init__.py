@@ -1,5 +1,7 @@
 """The command line. Each module here is a command, and only this package exits."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 import signal
@@ -61,5 +63,8 @@ def _stop(number: int, _frame: FrameType | None) -> None:
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line as a program."""
     signal.signal(signal.SIGTERM, _stop)
+    # Importing NumPy and Numba makes many lasting objects, and collecting among them is wasted.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     show_progress()
     app(arguments, prog_name="mtplug")

@@ -38,7 +38,7 @@ factors = click.option(
     default="word",
     metavar="NAMES",
     callback=_parse_factors,
-    help="What the factors of a token are, in order, such as word,lemma,pos. Write _ for any other.",
+    help="A token's factors in order, such as word,lemma,pos. Write _ for any other factor.",
 )
 seed = click.option(
     "--seed",

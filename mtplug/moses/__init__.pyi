@@ -1,6 +1,14 @@
 from .alignment import AlignedPair as AlignedPair
 from .alignment import read_aligned as read_aligned
+from .batch import Batch as Batch
+from .batch import Row as Row
+from .batch import RowError as RowError
+from .components import read_components as read_components
+from .ini import MosesConfig as MosesConfig
+from .scanning import scan as scan
 from .tokens import Factors as Factors
 from .tokens import escape as escape
 from .tokens import split_tokens as split_tokens
 from .tokens import unescape as unescape
+from .weights import read_weights as read_weights
+from .weights import write_weights as write_weights

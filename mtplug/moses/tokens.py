@@ -42,6 +42,7 @@ class Factors:
     word: int | None = 0
     lemma: int | None = None
     pos: int | None = None
+    delimiter: str = "|"
 
     @classmethod
     def parse(cls, names: str) -> "Factors":
@@ -53,7 +54,8 @@ class Factors:
                 f"cannot read the factor list {names!r}",
                 remedy="name each factor in order as word, lemma, pos or _, as in word,lemma,pos",
             )
-        return cls(*(listed.index(n) if n in listed else None for n in ("word", "lemma", "pos")))
+        places = {name: place for place, name in enumerate(listed)}
+        return cls(places.get("word"), places.get("lemma"), places.get("pos"))
 
     @property
     def text(self) -> int | None:
@@ -62,5 +64,5 @@ class Factors:
 
     def select(self, numbers: tuple[int, ...]) -> "Factors":
         """The positions in a table whose tokens hold only the factors with these numbers."""
-        own = (self.word, self.lemma, self.pos)
-        return Factors(*(numbers.index(n) if n in numbers else None for n in own))
+        at: dict[int | None, int] = {number: place for place, number in enumerate(numbers)}
+        return Factors(at.get(self.word), at.get(self.lemma), at.get(self.pos), self.delimiter)

@@ -1,0 +1,44 @@
+"""The main job: adding columns to a table or to a whole model."""
+
+from collections.abc import Sequence
+
+from mtplug.errors import InputError
+from mtplug.features.model import annotate_model
+from mtplug.features.phrasal import PhrasalVerbs
+from mtplug.features.protocol import Feature
+from mtplug.features.summary import Summary
+from mtplug.features.table import TableJob, annotate_table
+from mtplug.files import StrPath
+from mtplug.moses.table_kinds import is_config, read_head
+from mtplug.moses.tokens import Factors
+from mtplug.outputs import is_stream
+
+
+def annotate(
+    source: StrPath,
+    output: StrPath,
+    features: Sequence[Feature] | None = None,
+    *,
+    factors: Factors | None = None,
+    weights: StrPath | None = None,
+    threads: int | None = None,
+) -> Summary:
+    """Add columns to a table, or to each translation table of a moses.ini.
+
+    `output` is a file for a table and a folder for a moses.ini. The `features` default to the
+    four published phrasal-verb columns. `factors` describes a table's source tokens, or a model's
+    input. `weights` is a tuned moses.ini whose weights the new one starts from.
+    """
+    features = [PhrasalVerbs()] if features is None else features
+    factors = factors or Factors()
+    if factors.text is None:
+        raise InputError("no factor holds words", remedy="name one factor as word or lemma")
+    if not is_stream(source) and is_config(read_head(source)):
+        return annotate_model(source, output, features, factors, weights, threads)
+    if weights is not None:
+        remedy = "give the model's moses.ini instead, or leave the weights out"
+        raise InputError("a table has no weights to set", path=source, remedy=remedy)
+    summary, manifest = annotate_table(TableJob(source, output, factors), features, threads)
+    if not is_stream(output):
+        manifest.write(output)
+    return Summary([summary])

@@ -1,0 +1,90 @@
+"""The small file beside an annotated table that says which of its columns are ours."""
+
+import hashlib
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mtplug.errors import InputError
+from mtplug.files import StrPath, read_text
+from mtplug.outputs import text_output
+from mtplug.version import __version__
+
+FORMAT_VERSION = 1
+SUFFIX = ".mtplug.json"
+
+
+def fingerprint(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def first_row_fingerprint(head: bytes) -> str:
+    """Identifies a table by its first row's own fields, which recompressing leaves alone."""
+    return fingerprint(b" ".join(head.partition(b"\n")[0][:4096].split()))
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """The columns that follow a table's `own_width` scores, and what they were made from."""
+
+    own_width: int
+    columns: tuple[str, ...]
+    first_row: str
+    settings: dict[str, str] = field(default_factory=dict)
+    #: The hash of the moses.ini written with the table, if one was.
+    config: str | None = None
+
+    @property
+    def width(self) -> int:
+        return self.own_width + len(self.columns)
+
+    def write(self, table: StrPath) -> None:
+        record = {
+            "format": FORMAT_VERSION,
+            "mtplug": __version__,
+            "own_scores": self.own_width,
+            "columns": {name: self.own_width + at for at, name in enumerate(self.columns)},
+            "settings": self.settings,
+            "first_row_sha256": self.first_row,
+            "config_sha256": self.config,
+        }
+        with text_output(f"{table}{SUFFIX}") as stream:
+            stream.write(json.dumps(record, indent=2) + "\n")
+
+
+def read_manifest(table: StrPath) -> Manifest | None:
+    """The manifest beside a table, or beside the file that it links to, if there is one."""
+    beside = (Path(f"{name}{SUFFIX}") for name in (table, os.path.realpath(table)))
+    path = next(filter(Path.is_file, beside), None)
+    if path is None:
+        return None
+    try:
+        record = json.loads(read_text(path))
+        if record["format"] > FORMAT_VERSION:
+            problem = f"its format, {record['format']}, is newer than this mtplug reads"
+            raise InputError(problem, path=path, remedy="upgrade mtplug")
+        return Manifest(
+            max(1, int(record["own_scores"])),
+            tuple(sorted(record["columns"], key=record["columns"].get)),
+            record["first_row_sha256"],
+            record["settings"],
+            record["config_sha256"],
+        )
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        problem = f"this manifest is damaged ({error!r})"
+        raise InputError(problem, path=path, remedy="annotate the original table again") from error
+
+
+def earlier_annotation(table: StrPath, head: bytes, width: int) -> Manifest | None:
+    """The manifest that describes a table, which starts with `head` and has `width` scores."""
+    manifest = read_manifest(table)
+    if manifest is None or width == manifest.own_width:  # A plain table has taken its place.
+        return None
+    if width != manifest.width or first_row_fingerprint(head) != manifest.first_row:
+        raise InputError(
+            f"the table has changed since {Path(table).name}{SUFFIX} was written for it",
+            path=table,
+            remedy="annotate the original table, or delete the manifest if no column is mtplug's",
+        )
+    return manifest

@@ -1,0 +1,151 @@
+"""Adding columns to one table, in a single pass."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtplug.errors import InputError
+from mtplug.features.manifest import Manifest, earlier_annotation, first_row_fingerprint
+from mtplug.features.protocol import Described, Feature
+from mtplug.features.summary import TableSummary
+from mtplug.files import StrPath, read_blocks
+from mtplug.moses.batch import Batch, RowError, Tally
+from mtplug.moses.rewriting import MAX_VALUE, insert_scores
+from mtplug.moses.scanning import scan
+from mtplug.moses.table_kinds import first_row_width, is_reordering
+from mtplug.moses.tokens import Factors
+from mtplug.outputs import atomic_output
+from mtplug.threads import available_cores, map_in_order
+
+BLOCK_BYTES = 1 << 20
+#: Each thread holds a few blocks, and beyond this many the one reading thread sets the pace.
+MAX_THREADS = 16
+
+
+@dataclass(frozen=True)
+class TableJob:
+    """A table to annotate. A `width` is the number of scores that its moses.ini declares."""
+
+    source: StrPath
+    output: StrPath
+    factors: Factors = field(default_factory=Factors)
+    target_factors: Factors = field(default_factory=Factors)
+    width: int | None = None
+
+
+class _Part(NamedTuple):
+    text: memoryview
+    rows: int
+    fired: NDArray[np.int64]
+    extremes: NDArray[np.float32]
+    tally: Tally
+
+
+def column_names(features: Sequence[Feature]) -> tuple[str, ...]:
+    names = tuple(name for feature in features for name in feature.columns)
+    if not names:
+        raise InputError("there is no column to add", remedy="choose at least one feature")
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"two columns are named {repeated[0]}", remedy="drop or rename one")
+    return names
+
+
+def _values(feature: Feature, batch: Batch) -> NDArray[np.float32]:
+    values = np.asarray(feature.score(batch), np.float32)
+    values = values[:, None] if values.ndim == 1 else values
+    if values.shape != (expected := (len(batch), len(feature.columns))):
+        problem = f"{feature.columns[0]} gave values of shape {values.shape}, not {expected}"
+        raise InputError(problem, remedy="return one value for each row and column")
+    return values
+
+
+def _annotate_batch(batch: Batch, features: Sequence[Feature]) -> _Part:
+    values = np.ascontiguousarray(np.hstack([_values(feature, batch) for feature in features]))
+    by_column = np.ascontiguousarray(values.T)
+    extremes = np.stack([by_column.min(axis=1), by_column.max(axis=1)])
+    if not (np.abs(extremes) <= MAX_VALUE).all():
+        row, column = np.argwhere(~(np.abs(values) <= MAX_VALUE))[0]
+        problem = f"{column_names(features)[column]} gave the value {values[row, column]}"
+        raise RowError(row, problem, f"keep values within ±{MAX_VALUE:g}, as Moses needs")
+    fired = np.array([np.count_nonzero(column != 0) for column in by_column])
+    return _Part(insert_scores(batch, values), len(batch), fired, extremes, batch.tally)
+
+
+def _checked_width(job: TableJob, head: bytes) -> int:
+    width = first_row_width(head, job.source)
+    if job.width is None and head and is_reordering(head, job.source):
+        raise InputError(
+            "this is a reordering table, which needs no new columns",
+            path=job.source,
+            remedy="annotate the phrase table, or the model's moses.ini",
+        )
+    if width and job.width not in (None, width):
+        raise InputError(
+            f"the row has {width} scores, but moses.ini declares {job.width}",
+            path=job.source,
+            line=1,
+            remedy="correct num-features and the weights, or point the path at the right table",
+        )
+    return job.width or width
+
+
+def _write(parts: Iterable[_Part], stream: BinaryIO, summary: TableSummary, tally: Tally) -> str:
+    """Write the parts and sum up what they hold. Return the first row's fingerprint."""
+    fired = np.zeros(len(summary.columns), np.int64)
+    lowest, highest = np.full(len(fired), np.inf), np.full(len(fired), -np.inf)
+    head = b""
+    for part in parts:
+        stream.write(part.text)
+        head = head or bytes(part.text[:4096])
+        summary.rows += part.rows
+        tally |= {name: tally.get(name, 0) + count for name, count in part.tally.items()}
+        fired += part.fired
+        lowest, highest = (
+            np.minimum(lowest, part.extremes[0]),
+            np.maximum(highest, part.extremes[1]),
+        )
+    summary.fired = dict(zip(summary.columns, fired.tolist(), strict=True))
+    varies = zip(summary.columns, lowest < highest, strict=True)
+    summary.constant = tuple(name for name, varied in varies if not varied)
+    return first_row_fingerprint(head)
+
+
+def annotate_table(
+    job: TableJob, features: Sequence[Feature], threads: int | None = None
+) -> tuple[TableSummary, Manifest]:
+    """Write the annotated table. The caller stores the manifest."""
+    columns = column_names(features)
+    threads = min(threads or available_cores(), MAX_THREADS)
+    with closing(read_blocks(job.source, size=BLOCK_BYTES, label="Annotating")) as later:
+        head = next(later, b"")
+        blocks: Iterator[bytes] = chain([head] if head else [], later)
+        width = _checked_width(job, head)
+        earlier = earlier_annotation(job.source, head, width)
+        own_width = earlier.own_width if earlier else width
+        summary = TableSummary(str(job.source), str(job.output), own_width, columns)
+        summary.replaced = earlier.columns if earlier else ()
+
+        def work(block: bytes) -> _Part:
+            batch = scan(block, width, own_width, job.factors, job.target_factors)
+            return _annotate_batch(batch, features)
+
+        tally: Tally = {}
+        try:
+            with atomic_output(job.output, inputs=[job.source], threads=threads) as stream:
+                first_row = _write(map_in_order(work, blocks, threads), stream, summary, tally)
+        except RowError as error:
+            line = summary.rows + int(error.row) + 1
+            raise InputError(
+                error.problem, path=job.source, line=line, remedy=error.remedy
+            ) from error
+    settings: dict[str, str] = {}
+    for feature in features:
+        if isinstance(feature, Described):
+            settings |= feature.settings
+            summary.remarks += feature.remarks(tally, summary.rows)
+    return summary, Manifest(own_width, columns, first_row, settings)

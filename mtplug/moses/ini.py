@@ -1,0 +1,121 @@
+"""A moses.ini as lines that can be edited in place, keeping comments, order and line ends."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from mtplug.errors import InputError
+from mtplug.files import StrPath, open_input
+
+MAX_CONFIG_BYTES = 16 << 20
+
+_LINE = re.compile(r"([ \t\r]*)([^#\n]*)(.*)", re.DOTALL)
+_TOKEN = re.compile(r"[^ \t]+")
+
+
+@dataclass(eq=False)
+class Line:
+    """A line, cut into what Moses reads and the blanks and comment around that."""
+
+    section: str
+    number: int
+    before: str
+    content: str
+    after: str
+
+    @property
+    def tokens(self) -> list[str]:
+        return _TOKEN.findall(self.content)
+
+    def set_token(self, index: int, text: str) -> None:
+        """Replace one token, keeping the spacing."""
+        start, end = list(_TOKEN.finditer(self.content))[index].span()
+        self.content = self.content[:start] + text + self.content[end:]
+
+    def arguments(self) -> Iterator[tuple[int, str, str]]:
+        """The position, key and value of each `key=value` after the first token."""
+        for index, token in enumerate(self.tokens[1:], 1):
+            key, _, value = token.partition("=")
+            yield index, key, value
+
+
+class MosesConfig:
+    """The lines of a moses.ini. Sections hold bare ordered lines and may repeat."""
+
+    def __init__(self, text: str, path: StrPath = "moses.ini") -> None:
+        self.path = path
+        self.newline = "\r\n" if "\r\n" in text else "\n"
+        self._lines: list[Line] = []
+        section = ""
+        for number, raw in enumerate(re.findall(r"[^\n]*\n|[^\n]+", text), 1):
+            before, padded, rest = _LINE.findall(raw)[0]
+            content = padded.rstrip(" \t\r")
+            if content.startswith("["):
+                section = content[1:].partition("]")[0]
+            self._lines.append(
+                Line(section, number, before, content, padded[len(content) :] + rest)
+            )
+
+    @classmethod
+    def read(cls, path: StrPath) -> "MosesConfig":
+        with open_input(path) as stream:
+            data = stream.read(MAX_CONFIG_BYTES + 1)
+        if len(data) > MAX_CONFIG_BYTES:
+            problem = f"it is larger than the limit of {MAX_CONFIG_BYTES >> 20} MB for a moses.ini"
+            raise InputError(problem, path=path, remedy="check that this is the right file")
+        return cls(data.decode("utf-8-sig", "surrogateescape"), path)
+
+    def __bytes__(self) -> bytes:
+        text = "".join(line.before + line.content + line.after for line in self._lines)
+        return text.encode(errors="surrogateescape")
+
+    @property
+    def sections(self) -> list[str]:
+        """The names of the sections that hold something, in order."""
+        return list(dict.fromkeys(line.section for line in self._lines if _is_value(line)))
+
+    def lines(self, *sections: str) -> list[Line]:
+        """The lines of these sections that hold something, one section after another."""
+        return [
+            line
+            for section in sections
+            for line in self._lines
+            if line.section == section and _is_value(line)
+        ]
+
+    def value(self, section: str, default: str = "") -> str:
+        """A section's first line."""
+        return next((line.content for line in self.lines(section)), default)
+
+    def insert(self, content: str, *, after: Line) -> Line:
+        """Add a line below another."""
+        if not after.after.endswith("\n"):
+            after.after += self.newline
+        line = Line(after.section, after.number, "", content, self.newline)
+        self._lines.insert(self._lines.index(after) + 1, line)
+        return line
+
+    def append(self, section: str, content: str) -> Line:
+        """Add a line at the end of a section, starting the section if there is none."""
+        members = [line for line in self._lines if line.section == section and line.content]
+        if not members:
+            members = [self.insert(f"[{section}]", after=self.insert("", after=self._lines[-1]))]
+            members[0].section = section
+        return self.insert(content, after=members[-1])
+
+    def replace(self, lines: list[Line], contents: list[str]) -> None:
+        """Give consecutive lines new contents, adding or removing lines at their end."""
+        for line, content in zip(lines, contents, strict=False):
+            line.content = content
+        for line in lines[len(contents) :]:
+            self._lines.remove(line)
+        for content in reversed(contents[len(lines) :]):
+            self.insert(content, after=lines[-1])
+
+    def error(self, line: Line | None, problem: str, remedy: str) -> InputError:
+        """An error that points into this file."""
+        return InputError(problem, path=self.path, line=line and line.number, remedy=remedy)
+
+
+def _is_value(line: Line) -> bool:
+    return bool(line.content) and not line.content.startswith("[")

@@ -1,0 +1,78 @@
+"""The paths in a moses.ini, which Moses takes relative to its working directory."""
+
+import glob
+import os
+import re
+from pathlib import Path
+
+from mtplug.errors import InputError
+from mtplug.moses.ini import Line, MosesConfig
+
+_PATH_KEY = re.compile(
+    r"(.*[-_])?(path|file|dir|word-list|vocab|vocabulary)|path_.*|.*File"
+    r"|lex-(e2f|f2e)|sparse-(words|clusters)-.*"
+)
+_KEYED_SECTIONS = ("feature", "feature-add", "feature-overwrite", "alternate-weight-setting")
+#: For sections of bare fields, the position of the path on a line.
+_PATH_FIELDS = {
+    "distortion-file": 3,
+    "generation-file": -1,
+    "global-lexical-file": -1,
+    "input-file": 0,
+    "lmodel-file": 3,
+    "references": 0,
+    "slmodel-file": 0,
+    "ttable-file": 4,
+    "unknown-lhs": 0,
+    "weight-file": 0,
+}
+
+
+def locate(config: MosesConfig, name: str) -> Path | None:
+    """Find a file as Moses would from here, or else from the file's folder or the one above.
+
+    Binary and compressed models are named by a stem, so `name.*` counts as well.
+    """
+    folder = Path(config.path).absolute().parent
+    for base in (Path.cwd(), folder, folder.parent):
+        path = base / name
+        if os.path.exists(path) or glob.glob(f"{glob.escape(str(path))}.*"):
+            return Path(os.path.realpath(path.parent), path.name)
+    return None
+
+
+def as_config_path(path: Path) -> str:
+    """Refuse a path that cannot be written in a moses.ini."""
+    if found := re.search(r"[\s#=]", str(path)):
+        raise InputError(
+            f"Moses and its scripts cannot read a path that holds {found[0]!r}",
+            path=path,
+            remedy="use a folder whose full path has no blank, `#` or `=`",
+        )
+    return str(path)
+
+
+def make_absolute(config: MosesConfig) -> list[str]:
+    """Make the path of each file that Moses reads absolute. Return those that are not found."""
+    missing = []
+
+    def absolute(name: str) -> str:
+        found = locate(config, name)
+        if found is None:
+            missing.append(name)
+        if name.startswith(("/", "$")):
+            return name
+        return as_config_path(found or Path.cwd() / name)
+
+    def rewrite(line: Line, index: int, prefix: str, names: list[str]) -> None:
+        line.set_token(index, prefix + ",".join(map(absolute, names)))
+
+    for line in config.lines(*_KEYED_SECTIONS):
+        for index, key, value in line.arguments():
+            if value and _PATH_KEY.fullmatch(key):
+                rewrite(line, index, f"{key}=", value.split(",") if "lex-" in key else [value])
+    for section, index in _PATH_FIELDS.items():
+        for line in config.lines(section):
+            if index < len(line.tokens):
+                rewrite(line, index, "", [line.tokens[index]])
+    return missing

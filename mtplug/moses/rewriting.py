@@ -1,0 +1,88 @@
+"""Writing new scores into table rows, as Moses needs them."""
+
+import math
+
+import numpy as np
+from numba import types
+from numpy.typing import NDArray
+
+from mtplug.jit import kernel, kernel_with
+from mtplug.moses.batch import Batch, Offsets
+
+#: Moses keeps a score in a 32-bit float, which holds exp(v) only for v within this.
+MAX_VALUE = 87.0
+
+_DIGITS = 6
+_LONGEST = len(" 0.000123456")
+_SPACE, _POINT, _ZERO, _E, _MINUS = b" .0e-"
+_ON = np.frombuffer(b" 2.718", np.uint8)
+_SMALLEST_POWER = -45
+_POWERS = 10.0 ** np.arange(_SMALLEST_POWER, -_SMALLEST_POWER + 1)
+
+_memmove = types.ExternalFunction("memmove", types.intp(types.intp, types.intp, types.intp))
+
+
+@kernel_with(_nrt=False)
+def _write_exp(out: NDArray[np.uint8], at: int, value: float) -> int:
+    """Write a space and exp(value) to six significant digits. Return where it ends."""
+    exponent = math.floor(value / math.log(10))
+    digits = int(math.exp(value) * _POWERS[_DIGITS - 1 - exponent - _SMALLEST_POWER] + 0.5)
+    if digits >= 10**_DIGITS:
+        digits, exponent = digits // 10, exponent + 1
+    scientific = not -4 <= exponent < _DIGITS
+    decimals = _DIGITS - 1 - (0 if scientific else exponent)
+    while decimals and digits % 10 == 0:
+        digits, decimals = digits // 10, decimals - 1
+    whole = 1 if scientific or exponent < 0 else exponent + 1
+    out[at] = _SPACE
+    end = at + 1 + whole + (decimals + 1 if decimals else 0)
+    for position in range(end - 1, at, -1):
+        if position == at + 1 + whole:
+            out[position] = _POINT
+        else:
+            out[position] = _ZERO + digits % 10
+            digits //= 10
+    if scientific:
+        out[end], out[end + 1] = _E, _MINUS
+        end += 4 if exponent < 0 else 3
+        out[end - 2], out[end - 1] = _ZERO + abs(exponent) // 10, _ZERO + abs(exponent) % 10
+    return end
+
+
+@kernel
+def _splice(
+    data: NDArray[np.uint8],
+    cuts: Offsets,
+    resumes: Offsets,
+    values: NDArray[np.float32],
+    out: NDArray[np.uint8],
+) -> int:
+    source, target = np.intp(data.ctypes.data), np.intp(out.ctypes.data)
+    copied = at = 0
+    for row in range(len(cuts)):
+        _memmove(target + at, source + copied, cuts[row] - copied)
+        at += cuts[row] - copied
+        copied = resumes[row]
+        for column in range(values.shape[1]):
+            value = values[row, column]
+            if value == 0:
+                out[at], out[at + 1] = _SPACE, _ZERO + 1
+                at += 2
+            elif value == 1:
+                for byte in _ON:
+                    out[at] = byte
+                    at += 1
+            else:
+                at = _write_exp(out, at, np.float64(value))
+    _memmove(target + at, source + copied, len(data) - copied)
+    return at + len(data) - copied
+
+
+def insert_scores(batch: Batch, values: NDArray[np.float32]) -> memoryview:
+    """The batch's bytes with exp of each value after its row's own scores; 1 becomes `2.718`.
+
+    Scores that an earlier annotation added are replaced. Values must lie within `MAX_VALUE`.
+    """
+    out = np.empty(len(batch.data) + values.size * _LONGEST, np.uint8)
+    size = _splice(batch.data, batch.own_score_ends, batch.score_ends, values, out)
+    return out[:size].data

@@ -1,0 +1,158 @@
+"""Finding and checking the fields of table rows."""
+
+import codecs
+import re
+from dataclasses import fields
+
+import numpy as np
+from numba import types
+from numpy.typing import NDArray
+
+from mtplug.jit import kernel, kernel_with
+from mtplug.moses.batch import Batch, Offsets, RowError
+from mtplug.moses.tokens import Factors
+
+_NEWLINE, _RETURN, _SPACE, _PIPE = b"\n\r |"
+_PLAIN = Factors()
+_BATCH_ARRAYS = [field.name for field in fields(Batch) if field.type is Offsets]
+
+_memchr = types.ExternalFunction("memchr", types.intp(types.intp, types.intc, types.intp))
+_memcmp = types.ExternalFunction("memcmp", types.intc(types.intp, types.intp, types.intp))
+
+# An automaton for blank-separated numbers. A byte's transitions are packed into one word, and a
+# state is its shift in that word, so a step costs one shift and no dependent load.
+_BLANK, _INTEGER, _FRACTION, _EXPONENT, _SIGN, _POINT, _E, _E_SIGN, _WRONG = range(0, 54, 6)
+_TRANSITIONS = {
+    b" \t\r": dict.fromkeys((_BLANK, _INTEGER, _FRACTION, _EXPONENT), _BLANK),
+    b"0123456789": dict.fromkeys((_BLANK, _SIGN, _INTEGER), _INTEGER)
+    | dict.fromkeys((_POINT, _FRACTION), _FRACTION)
+    | dict.fromkeys((_E, _E_SIGN, _EXPONENT), _EXPONENT),
+    b"+-": {_BLANK: _SIGN, _E: _E_SIGN},
+    b".": {_BLANK: _POINT, _SIGN: _POINT, _INTEGER: _FRACTION},
+    b"eE": {_INTEGER: _E, _FRACTION: _E},
+}
+
+
+def _pack(moves: dict[int, int]) -> int:
+    return sum(moves.get(state, _WRONG) << state for state in range(_BLANK, _WRONG + 1, 6))
+
+
+_STEPS = np.full(256, _pack({}), np.int64)
+for _bytes, _moves in _TRANSITIONS.items():
+    _STEPS[list(_bytes)] = _pack(_moves)
+
+_unowned = kernel_with(_nrt=False)  # These allocate nothing, so they need no reference counts.
+
+
+@_unowned
+def _find(data: NDArray[np.uint8], byte: int, start: int, end: int) -> int:
+    base = np.intp(data.ctypes.data)
+    found = _memchr(base + start, byte, end - start)
+    return int(found - base) if found else end
+
+
+@_unowned
+def _field_end(data: NDArray[np.uint8], start: int, end: int) -> int:
+    """Where the next `|||` is, or `end`."""
+    while start + 2 < end:
+        start = _find(data, _PIPE, start, end - 2)
+        if start + 2 < end and data[start + 1] == _PIPE and data[start + 2] == _PIPE:
+            return start
+        start += 1
+    return end
+
+
+@_unowned
+def _count_numbers(data: NDArray[np.uint8], start: int, end: int) -> int:
+    """How many numbers the range holds, or -1 if it holds anything else."""
+    state, count = np.int64(_BLANK), 0
+    for position in range(np.uint64(start), np.uint64(end)):
+        following = (_STEPS[data[position]] >> state) & 63
+        count += int(state == _BLANK and following != _BLANK)
+        state = following
+    return count if state <= _EXPONENT else -1
+
+
+@_unowned
+def _ends_of_scores(data: NDArray[np.uint8], end: int, dropped: int) -> tuple[int, int]:
+    """Where a field's numbers end without the last `dropped` of them, and with them."""
+    while data[end - 1] <= _SPACE:
+        end -= 1
+    kept_end = end
+    for _ in range(dropped):
+        while data[kept_end - 1] > _SPACE:
+            kept_end -= 1
+        while data[kept_end - 1] <= _SPACE:
+            kept_end -= 1
+    return kept_end, end
+
+
+@kernel
+def _scan(
+    data: NDArray[np.uint8], start: int, width: int, own_width: int, offsets: Offsets
+) -> tuple[int, int, int]:
+    """Fill `offsets` in `Batch`'s order. Return the rows and phrases read, and where it stopped."""
+    base = np.intp(data.ctypes.data)
+    row = phrases = last_start = 0
+    last_size = -1
+    while start < len(data):
+        end = _find(data, _NEWLINE, start, len(data))
+        source_end = _field_end(data, start, end)
+        target_end = _field_end(data, source_end + 3, end)
+        scores_end = _field_end(data, target_end + 3, end)
+        if target_end == end or _count_numbers(data, target_end + 3, scores_end) != width:
+            break
+        size = source_end - start
+        if size != last_size or _memcmp(base + start, base + last_start, size):
+            offsets[0, phrases], offsets[1, phrases] = start, source_end
+            last_start, last_size = start, size
+            phrases += 1
+        text_end = end - int(data[end - 1] == _RETURN)
+        offsets[2, row] = phrases - 1
+        offsets[3, row], offsets[4, row] = source_end + 3, target_end
+        offsets[5, row], offsets[6, row] = _ends_of_scores(data, scores_end, width - own_width)
+        offsets[7, row] = min(scores_end + 3, text_end)
+        offsets[8, row] = _field_end(data, scores_end + 3, text_end)
+        row += 1
+        start = end + 1
+    return row, phrases, start
+
+
+def _diagnose(line: bytes, row: int, width: int) -> RowError:
+    parts = line.split(b"|||")
+    if not line.strip():
+        return RowError(row, "the line is empty", "remove it: Moses cannot load it either")
+    if len(parts) < 3:
+        found = line[:60].decode(errors="replace")
+        problem = f"expected `source ||| target ||| scores`, found {found!r}"
+        return RowError(row, problem, "give a Moses text table, and check that it is not cut off")
+    scores = parts[2].split()
+    for score in scores:
+        if _count_numbers(np.frombuffer(score, np.uint8), 0, len(score)) != 1:
+            problem = f"the score {score[:40].decode(errors='replace')!r} is not a number"
+            if re.fullmatch(rb"\d+-\d+", score):
+                remedy = "this looks like a half table, with alignments third: consolidate it first"
+            else:
+                remedy = "correct the row; a `|` inside a phrase must be escaped as &#124;"
+            return RowError(row, problem, remedy)
+    problem = f"the row has {len(scores)} scores, but the table should have {width}"
+    return RowError(row, problem, "correct the row, or rebuild the table")
+
+
+def scan(
+    block: bytes,
+    width: int,
+    own_width: int | None = None,
+    factors: Factors = _PLAIN,
+    target_factors: Factors = _PLAIN,
+) -> Batch:
+    """Read whole lines that each have `width` scores, the first `own_width` the table's own."""
+    data = np.frombuffer(block, np.uint8)
+    offsets = np.empty((len(_BATCH_ARRAYS), np.count_nonzero(data == _NEWLINE) + 1), np.int64)
+    first = len(codecs.BOM_UTF8) if block.startswith(codecs.BOM_UTF8) else 0
+    rows, phrases, stop = _scan(data, first, width, own_width or width, offsets)
+    if stop < len(block):
+        raise _diagnose(block[stop:].partition(b"\n")[0], rows, width)
+    by_phrase, by_row = offsets[:2, :phrases], offsets[2:, :rows]
+    arrays = dict(zip(_BATCH_ARRAYS, (*by_phrase, *by_row), strict=True))
+    return Batch(data, **arrays, factors=factors, target_factors=target_factors)
