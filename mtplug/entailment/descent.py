@@ -6,6 +6,8 @@ from mtplug.entailment.arrays import Doubles, Floats, Ints
 from mtplug.jit import kernel_with
 
 _vectorised = kernel_with(fastmath=True)
+# These allocate nothing, so they can take rows of arrays without counting references.
+_unowned = kernel_with(fastmath=True, _nrt=False)
 _inlined = kernel_with(fastmath=True, inline="always")
 
 
@@ -32,7 +34,7 @@ def _sweep(code: Floats, slope: Floats, gram: Floats, pull: Floats, tie: np.floa
     return steepest
 
 
-@_vectorised
+@_unowned
 def descend_codes(
     codes: Floats,
     slopes: Floats,
@@ -43,13 +45,14 @@ def descend_codes(
     bounds: Ints,
     tolerance: float,
     sweeps: int,
+    pull: Floats,
 ) -> None:
     """Minimise over the codes of each group of linked words, `members[bounds[g]:bounds[g + 1]]`.
 
     `slopes` comes in as each word's products with the atoms, less its sparsity penalty.
+    `pull` is room for K numbers.
     """
     starts, neighbours, ties = graph
-    pull = np.zeros(codes.shape[1], np.float32)
     for group in range(len(bounds) - 1):
         words = members[bounds[group] : bounds[group + 1]]
         for word in words:
@@ -59,7 +62,8 @@ def descend_codes(
         for _ in range(sweeps):
             steepest = np.float32(0)
             for word in words:
-                pull[:] = 0
+                for k in range(len(pull)):
+                    pull[k] = 0
                 tie = np.float32(0)
                 for link in range(starts[word], starts[word + 1]):
                     tie += ties[link]

@@ -10,7 +10,7 @@ the atoms then runs over all words.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 import numpy as np
 from scipy import sparse
@@ -27,8 +27,8 @@ from mtplug.threads import map_in_order
 MAX_CODE_VALUES = 500_000_000
 # Work is cut into pieces of a fixed size, so the result does not depend on the number of threads.
 _CHUNK = 4096
-_WARM_UP_BATCHES = 40
-_WARM_UP_WORDS_PER_ATOM = 15
+_WARM_UP_BATCHES = 100
+_WARM_UP_WORDS_PER_ATOM = 10
 _MOMENTUM = 0.8
 
 
@@ -87,17 +87,8 @@ class _Problem:
 
         def descend(first: int) -> None:
             bounds = self.bounds[first : first + _CHUNK + 1]
-            descent.descend_codes(
-                codes,
-                slopes,
-                grams,
-                self.sides,
-                self.graph,
-                self.members,
-                bounds,
-                tolerance,
-                sweeps,
-            )
+            problem = slopes, grams, self.sides, self.graph, self.members, bounds
+            descent.descend_codes(codes, *problem, tolerance, sweeps, np.empty_like(codes[0]))
 
         list(map_in_order(correlate, self.chunks, self.threads))
         list(map_in_order(descend, range(0, len(self.bounds) - 1, _CHUNK), self.threads))
@@ -143,26 +134,27 @@ def _warm_up(
     vectors: Sequence[Floats], pool: Sequence[Ints], settings: Settings, random: np.random.Generator
 ) -> list[Floats]:
     """Learn atoms from mini-batches. Linked words are joined end to end, so both sides agree."""
-    size = min(len(pool[0]), _WARM_UP_WORDS_PER_ATOM * settings.dimensions)
-    scale = np.float32(len(vectors) ** -0.5)
+    size = min(len(pool[0]), _WARM_UP_WORDS_PER_ATOM * settings.dimensions, _CHUNK)
+    order = cycle(random.permutation(len(pool[0])).tolist())
 
     def draw(count: int) -> Floats:
-        chosen = random.choice(len(pool[0]), count, replace=count > len(pool[0]))
-        return np.hstack([x[rows[chosen]] for x, rows in zip(vectors, pool, strict=True)]) * scale
+        chosen = np.fromiter(order, int, count)
+        parts = [x[rows[chosen]] for x, rows in zip(vectors, pool, strict=True)]
+        return parts[0] if len(parts) == 1 else np.hstack(parts) * np.float32(0.5**0.5)
 
     atoms = _unit_rows(draw(settings.dimensions))
     alone = np.zeros(size + 1, int)
     graph, each = (alone, alone[:0], np.zeros(0, "f")), np.arange(size + 1)
-    usage, targets = np.zeros((len(atoms), len(atoms))), np.zeros(atoms.shape)
-    for step in range(_WARM_UP_BATCHES):
+    pull = np.empty(len(atoms), "f")
+    # Long strides carry the atoms quickly to their places; short ones then average the noise out.
+    for stride in np.linspace(1.8, 0.05, _WARM_UP_BATCHES, dtype="f"):
         batch, codes = draw(size), np.zeros((size, len(atoms)), "f")
         slopes, grams = batch @ atoms.T - np.float32(settings.sparsity), (atoms @ atoms.T)[None]
-        descent.descend_codes(codes, slopes, grams, alone, graph, each, each, 0.0, 2)
-        new_usage, new_targets = descent.code_products(codes, batch)
-        # Early batches were coded with poor atoms, so they are forgotten fast.
-        memory = 0.7 * (step / _WARM_UP_BATCHES) ** 2
-        usage, targets = memory * usage + new_usage, memory * targets + new_targets
-        descent.descend_atoms(atoms, usage, targets, 1)
+        descent.descend_codes(codes, slopes, grams, alone, graph, each, each, 0.0, 3, pull)
+        usage, targets = (total.astype(float) for total in descent.code_products(codes, batch))
+        best = atoms.copy()
+        descent.descend_atoms(best, usage, targets, 1)
+        atoms = _unit_rows(atoms + stride * (best - atoms))
         _redraw_unused(atoms, usage, batch, random)
     edges = np.cumsum([0, *(x.shape[1] for x in vectors)])
     return [_unit_rows(atoms[:, start:end]) for start, end in pairwise(edges)]

@@ -16,7 +16,7 @@ from mtplug.files import BLOCK_BYTES, MAX_LINE_BYTES, StrPath, open_input
 
 MAX_WIDTH = 20_000
 _HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,12})[ \t\r]*\n")
-_CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd]")
 _NUMBER = re.compile(rb"[-+]?(?:(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity)", re.I)
 _FORMATS = "give word2vec, GloVe or fastText .vec vectors: on each line a word, then its numbers"
 
@@ -95,9 +95,9 @@ def _open_parts(stream: BinaryIO, path: StrPath) -> tuple[int | None, Iterator[_
         raise InputError("it does not start with a word vector", path=path, remedy=_FORMATS)
     if width > MAX_WIDTH:
         raise InputError(f"vectors of {width} values pass the limit of {MAX_WIDTH}", path=path)
-    sample = first[: 8 * width + 200]
+    sample = first[: 8 * width + 200].decode(errors="replace")[:-1]
     is_text = _numbers_at_end(first.lstrip().partition(b"\n")[0].split()) == width
-    if header and not is_text and (_CONTROL_BYTES.search(sample) or not sample[-8:].isascii()):
+    if header and not is_text and _NOT_TEXT.search(sample):
         return promised, _binary_parts(chain([first], blocks), width, path)
     return promised, _text_parts(chain([first], blocks), width, path, line)
 
