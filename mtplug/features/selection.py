@@ -33,7 +33,7 @@ class Chosen:
 def table_file(component: Component) -> Path | None:
     """The table's file. Moses' filter script also finds `path.gz`, and EMS relies on that."""
     stem = locate(component.config, component.get("path")) if component.get("path") else None
-    return next((path for path in (stem, Path(f"{stem}.gz")) if stem and path.exists()), None)
+    return stem and next(filter(Path.exists, (stem, Path(f"{stem}.gz"))), None)
 
 
 def without_words(component: Component) -> str:

@@ -1,0 +1,80 @@
+import gzip
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mtplug import InputError, files
+from mtplug.moses import escape, read_aligned, split_tokens, unescape
+from mtplug.outputs import atomic_directory, text_output
+from mtplug.sheets import read_sheet
+
+
+@given(st.binary(max_size=200), st.integers(1, 50))
+def test_blocks_hold_whole_lines_and_all_the_bytes(tmp_path_factory, content, size):
+    path = tmp_path_factory.getbasetemp() / "blocks"
+    path.write_bytes(gzip.compress(content))
+    blocks = list(files.read_blocks(path, size=size))
+    assert b"".join(blocks) == content
+    assert all(block.endswith(b"\n") for block in blocks[:-1])
+
+
+def test_only_a_line_feed_ends_a_line(tmp_path):
+    (tmp_path / "text").write_bytes("\ufeffa\rb\u2028c\r\n\nd".encode())
+    assert list(files.read_lines(tmp_path / "text")) == ["a\rb\u2028c", "", "d"]
+
+
+def test_invalid_utf8_names_its_line(tmp_path):
+    (tmp_path / "text").write_bytes(b"a\nb\n\xe9\n")
+    with pytest.raises(InputError, match="text:3: byte 0xe9"):
+        list(files.read_lines(tmp_path / "text"))
+
+
+def test_an_endless_line_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_LINE_BYTES", 10)
+    (tmp_path / "text").write_text("a" * 30)
+    with pytest.raises(InputError, match="longer than the limit"):
+        list(files.read_blocks(tmp_path / "text", size=5))
+
+
+@pytest.mark.parametrize(
+    ("target", "points", "message"),
+    [
+        ("x\ny\nz\n", "0-0\n", "en has 1, .*fr has 3, .*align has 1"),
+        ("x\n", "0-1\n", "align:1: the point 0-1 lies outside"),
+        ("x\n", "0:0\n", "align:1: expected alignment points"),
+    ],
+)
+def test_bad_aligned_text(tmp_path, target, points, message):
+    paths = [tmp_path / name for name in ("en", "fr", "align")]
+    for path, text in zip(paths, ("a b\n", target, points), strict=True):
+        path.write_text(text)
+    with pytest.raises(InputError, match=message):
+        list(read_aligned(*paths))
+
+
+@given(st.text("&|<>'\"[]a#;p ", max_size=12))
+def test_escaping_can_be_undone(text):
+    assert unescape(escape(text)) == text
+
+
+def test_a_no_break_space_is_part_of_a_word():
+    assert split_tokens(" a\u00a0b\tc  d") == ["a\u00a0b", "c", "d"]
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_sheet_reads_the_same_however_it_was_saved(tmp_path, separator, newline):
+    text = '\ufeffMy "verbs"~\n\nNote ~ LEMMA\n~\n"a, b"~ call off\n# aside\n~give up'
+    (tmp_path / "sheet").write_bytes(text.replace("~", separator).replace("\n", newline).encode())
+    assert read_sheet(tmp_path / "sheet", ["lemma"]).rows == [
+        (5, {"note": "a, b", "lemma": "call off"}),
+        (7, {"note": "", "lemma": "give up"}),
+    ]
+
+
+@pytest.mark.parametrize("writer", [text_output, atomic_directory])
+def test_a_failed_write_leaves_nothing(tmp_path, writer):
+    with pytest.raises(KeyboardInterrupt), writer(tmp_path / "out"):
+        raise KeyboardInterrupt
+    assert not list(tmp_path.iterdir())
