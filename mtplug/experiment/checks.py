@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from mtplug.entailment.model_file import load_model
 from mtplug.errors import InputError, MtplugError
 from mtplug.experiment.config import Experiment, Parallel, Text, Train
 from mtplug.experiment.plan import Part
@@ -112,15 +113,14 @@ def _input_checks(
         yield partial(_check_readable, train.language_model)
     if experiment.model:
         yield partial(read_users_model, experiment.model)
-    if any("entailment" in parse_setup(name).columns for name in experiment.runs_by_setup):
-        yield partial(_check_readable, experiment.entailment)
+    if experiment.entailment:
+        yield partial(load_model, experiment.entailment)
     yield partial(load_lexicon, experiment.lexicon)
 
 
 def _check_readable(path: Path) -> None:
-    if not path.is_dir():
-        with open_input(path) as stream:
-            stream.read(1)
+    with open_input(path) as stream:
+        stream.read(1)
 
 
 def _check_text(path: Path, settings: Text) -> None:

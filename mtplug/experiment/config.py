@@ -101,6 +101,7 @@ class Tune(Parallel):
     """The tuning set and the optimiser."""
 
     optimizer: Literal["mira", "mert"] = "mira"
+    mira_step: float = Field(0.00003, gt=0, le=1)
     baseline_iterations: NonNegativeInt = 10
     iterations: int = Field(5, ge=2)
 
@@ -165,7 +166,7 @@ class Experiment(_Section):
             setup = parse_setup(name)
             if setup.text != PLAIN and self.train is None:
                 raise ValueError(f"the setup {name} retrains, so it needs [train] instead of model")
-            if "entailment" in setup.columns and self.entailment is None:
+            if "entailment" in setup.columns and not (self.entailment or self.train):
                 raise ValueError(
                     f'the setup {name} needs entailment = "MODEL", made by `mtplug entail train`'
                 )

@@ -14,6 +14,7 @@ from mtplug.lexicon import load_lexicon
 from mtplug.version import __version__
 
 Part = Literal["dev", "test"]
+_MOSES_MIRA_STEP = 0.01
 
 
 @dataclass(frozen=True)
@@ -142,6 +143,17 @@ class _Planner:
             factored=self.experiment.text.factored,
         )
 
+    def entailment(self) -> Step:
+        if self.experiment.entailment:
+            return self._add("entailment", "entailment.link", model=self.experiment.entailment)
+        return self._add(
+            "entailment",
+            "entailment.learn",
+            text=self.text(PLAIN, "train"),
+            alignment=self.alignment(PLAIN),
+            factored=self.experiment.text.factored,
+        )
+
     def system(self, setup: Setup, part: str) -> Step:
         """The setup's model, cut down to one input and ready for the decoder."""
         decoder = self.experiment.decoder
@@ -154,14 +166,13 @@ class _Planner:
         )
         label = "+".join([setup.text, *setup.columns])
         if setup.columns:
-            entailment = self.experiment.entailment if "entailment" in setup.columns else None
             model = self._add(
                 f"annotated/{label}/{part}",
                 "annotating.add_columns",
                 tags=True,
                 model=model,
                 columns=setup.columns,
-                entailment=entailment,
+                entailment=self.entailment() if "entailment" in setup.columns else None,
             )
         return self._add(
             f"systems/{label}/{part}",
@@ -182,6 +193,7 @@ class _Planner:
     def tuning(self, name: str, run: int) -> Step:
         setup, tune = parse_setup(name), self.experiment.tune
         start, iterations = None, tune.iterations
+        step = _MOSES_MIRA_STEP if setup.long_steps else tune.mira_step
         if setup.from_defaults:
             iterations = tune.baseline_iterations
         elif tune.baseline_iterations:
@@ -191,7 +203,7 @@ class _Planner:
             "tuning.tune",
             start=start,
             iterations=iterations,
-            optimizer=tune.optimizer,
+            mira_step=None if tune.optimizer == "mert" else step,
             seed=run,
             **self._decoding(setup, "tune"),
         )

@@ -16,6 +16,8 @@ class Setup:
     """What `annotate` adds to the phrase table."""
     from_defaults: bool = False
     """Tune from Moses' default weights instead of the tuned baseline's."""
+    long_steps: bool = False
+    """Give batch MIRA Moses' own step size, to see what that does."""
 
 
 SETUPS = {
@@ -32,6 +34,7 @@ SETUPS = {
     "no-transitive": Setup(columns=("present", "separable", "idiomatic")),
     "entailment": Setup(columns=("entailment",)),
     "from-defaults": Setup(from_defaults=True),
+    "long-steps": Setup(long_steps=True),
 }
 
 
@@ -45,6 +48,7 @@ def parse_setup(name: str) -> Setup:
         text=texts.pop() if texts else PLAIN,
         columns=tuple(dict.fromkeys(column for part in parts for column in part.columns)),
         from_defaults=any(part.from_defaults for part in parts),
+        long_steps=any(part.long_steps for part in parts),
     )
 
 

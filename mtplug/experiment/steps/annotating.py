@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from mtplug.experiment.steps.entailment import MODEL
 from mtplug.experiment.steps.model import INI
 from mtplug.experiment.steps.text import factors_of
 from mtplug.features.annotation import annotate
@@ -22,5 +23,5 @@ def add_columns(
     if phrasal := [column for column in columns if column in COLUMNS]:
         features.append(PhrasalVerbs(phrasal, lexicon))
     if entailment:
-        features.append(Entailment(entailment))
+        features.append(Entailment(entailment / MODEL))
     annotate(model / INI, folder, features, factors=factors_of(factored), threads=1)

@@ -40,18 +40,22 @@ def tune(
     text: Path,
     start: Path | None,
     iterations: int,
-    optimizer: str,
+    mira_step: float | None,
     seed: int,
     program: str,
     pop_limit: int,
 ) -> None:
-    """Leave in moses.ini the weights that translated the tuning set best, the first included."""
+    """Leave in moses.ini the weights that translated the tuning set best, the first included.
+
+    The optimiser is batch MIRA or, without a `mira_step`, MERT.
+    """
     folder, text = folder.absolute(), text.absolute()
     begin = folder / "start.ini"
     begin.write_bytes(bytes(_with_weights(system, start)))
     options = [f"--mertmertargs=-r {seed}", f"--threads={step_threads()}"]
-    if optimizer == "mira":
-        options = ["--batch-mira", f"--batch-mira-args=-r {seed} -J {_MIRA_EPOCHS}"]
+    if mira_step:
+        mira = f"-r {seed} -C {mira_step} -J {_MIRA_EPOCHS}"
+        options = ["--batch-mira", f"--batch-mira-args={mira}"]
     run(
         moses(MERT_MOSES),
         *(text / SOURCE, text / WORDS, moses(f"bin/{program}"), begin),
