@@ -11,7 +11,7 @@ from mtplug.cli import _options
 if TYPE_CHECKING:
     from mtplug.moses.tokens import Factors
 
-KINDS = ("particle", "literal", "prepositional")
+KINDS = ("particle", "literal", "prepositional", "expression")
 
 
 def _parse_kinds(context: click.Context, option: click.Parameter, names: str) -> list[str]:
@@ -35,11 +35,15 @@ def with_tagger(command: Callable[..., None]) -> Callable[..., None]:
 
     @_options.lexicon
     @click.option("--listed-only", is_flag=True, help="Find no verb that the lexicon lacks.")
+    @click.option(
+        "--strict", is_flag=True, help="Keep only the uses that PARSEME would call expressions."
+    )
     @click.option("--model", type=_options.FILE, help="A model from `mtplug tagger train`.")
     @wraps(command)
     def run(
         lexicon: str | None,
         listed_only: bool,
+        strict: bool,
         model: str | None,
         factors: "Factors | None" = None,
         **options: Any,
@@ -57,6 +61,7 @@ def with_tagger(command: Callable[..., None]) -> Callable[..., None]:
             factors=factors or Factors(),
             model=load_model(model),
             unlisted=not listed_only,
+            strict=strict,
         )
         command(tagger=tagger, **options)
 

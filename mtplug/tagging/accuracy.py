@@ -21,7 +21,7 @@ _COMPARISONS = {
     "particle, literal : VPC": (("particle", "literal"), ("VPC",)),
     "prepositional : IAV": (("prepositional",), ("IAV",)),
     "particle, prepositional : VPC, IAV": (("particle", "prepositional"), ("VPC", "IAV")),
-    "all kinds : VPC, IAV": (("particle", "literal", "prepositional"), ("VPC", "IAV")),
+    "all three : VPC, IAV": (("particle", "literal", "prepositional"), ("VPC", "IAV")),
 }
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtplug.lexicon import particles
 from mtplug.tagging import word_classes as classes
 from mtplug.tagging.evidence import UNRELATED
 from mtplug.tagging.matches import LITERAL, PARTICLE, PREPOSITIONAL
@@ -12,12 +13,8 @@ from mtplug.tagging.treebank import Sentence, Word
 from mtplug.tagging.vocabulary import JOINING_HYPHEN
 
 MAX_PHRASE_LENGTH = 7  # Moses' default
-ADVERBIAL_PARTICLES = (
-    *("up", "out", "off", "down", "away", "back", "over", "around", "aside", "in", "on", "about"),
-    *("through", "along", "apart", "together", "forward", "ahead", "across", "behind", "by"),
-    *("round", "forth", "past", "under"),
-)
-PREPOSITIONS = ("with", "for", "to", "into", "at", "of", "from", "after", "upon", "against", "onto")
+MAX_SHIFT = 6
+_ADVERBIAL = particles.ADVERBS | particles.ADVERBS_OR_PREPOSITIONS
 _CLASSES = {
     "NOUN": classes.NOUN,
     "PROPN": classes.NOUN,
@@ -45,7 +42,7 @@ class Span(NamedTuple):
 def word_class(word: Word) -> int:
     """The coarse class of a word, from its Universal Dependencies columns."""
     form = word.form.lower()
-    if word.relation == "compound:prt" or (word.upos == "ADV" and form in ADVERBIAL_PARTICLES):
+    if word.relation == "compound:prt" or (word.upos == "ADV" and form in _ADVERBIAL):
         return classes.PARTICLE
     if word.upos == "VERB":
         if form.endswith("ing") and "VerbForm=Fin" not in word.features and word.lemma != form:
@@ -81,6 +78,41 @@ def relation(words: Sequence[Word], verb: int, particle: int) -> int:
         governs = head.head == verb and head.relation.startswith(("obl", "advcl", "xcomp", "ccomp"))
         return PREPOSITIONAL if governs or word.head < verb else UNRELATED
     return UNRELATED
+
+
+def lexicalised(sentence: Sentence, verb: int, particle: int) -> int:
+    """PARTICLE for a pair in a VPC or IAV, UNRELATED for another, and -1 if there is no telling."""
+    if sentence.expressions is None or relation(sentence.words, verb, particle) == UNRELATED:
+        return -1
+    annotated = (p for category, p in sentence.expressions if category.startswith(("VPC", "IAV")))
+    return PARTICLE if any(p[:2] == (verb, particle) for p in annotated) else UNRELATED
+
+
+def reordered(sentence: Sentence) -> Iterator[Sentence]:
+    """`picked the box up` for `picked up the box`, and the reverse: treebanks have few of each."""
+    words = sentence.words
+    for particle, word in enumerate(words):
+        verb = word.head
+        if word.relation != "compound:prt":
+            continue
+        objects = [n for n, w in enumerate(words) if w.head == verb and w.relation == "obj"]
+        if not objects or min(objects[0], particle) < verb:
+            continue
+        order = [n for n in range(len(words)) if n != particle]
+        noun = objects[0]
+        is_short = noun - verb <= MAX_SHIFT and all(w.head != noun for w in words[noun:])
+        if particle == verb + 1 and is_short:
+            order.insert(noun, particle)
+        elif particle == noun + 1 and words[noun].upos != "PRON":
+            order.insert(verb + 1, particle)
+        else:
+            continue
+        place = {old: new for new, old in enumerate(order)} | {-1: -1}
+        yield Sentence([words[n]._replace(head=place[words[n].head]) for n in order], None)
+
+
+def with_reordered(sentences: Sequence[Sentence]) -> list[Sentence]:
+    return [*sentences, *(other for sentence in sentences for other in reordered(sentence))]
 
 
 def moses_style(words: Sequence[Word]) -> list[str]:

@@ -17,7 +17,7 @@ from mtplug.tagging.streaming import Line, tag_file
 from mtplug.tagging.tagger import Tagger
 
 CUPT_HEADER = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC PARSEME:MWE\n"
-_COLOURS = {"particle": 32, "literal": 33, "prepositional": 36}
+_COLOURS = {"particle": 32, "literal": 33, "prepositional": 36, "expression": 35}
 _CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -96,8 +96,8 @@ def as_highlighted(line: Line, colour: bool) -> str:
 
 
 def _category(pv: PhrasalVerb, tagger: Tagger) -> str:
-    if pv.kind == "prepositional":
-        return "IAV"
+    if pv.kind in ("prepositional", "expression"):
+        return "IAV" if pv.kind == "prepositional" else "VID"
     entry = tagger.lexicon.get(pv.lemma)
     full = pv.kind == "particle" and entry is not None and entry.idiomatic is not False
     return "VPC.full" if full else "VPC.semi"

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtplug.tagging import evidence, linear, scanning
+from mtplug.tagging import evidence, linear, matches, scanning, usage
 from mtplug.tagging import word_classes as classes
 from mtplug.tagging.evidence import ENTRY, FILLER, UNRELATED
 from mtplug.tagging.linear import UNIT_WEIGHT, Scores
@@ -14,20 +14,26 @@ from mtplug.tagging.scanning import WORD, helper, loop
 REASONS = (
     "the context suits a phrasal verb",
     "the phrase is the entry itself, at most with its object",
+    "the particle follows the verb's object, and has none of its own",
     "the first word is no verb here",
     "another clause starts between the verb and the particle",
     "the particle seems not to belong to this verb",
-    "the particle is a preposition here, and the entry has no prepositional use",
+    "the particle is a preposition here, and seems to start a free phrase",
     "an object stands between verb and particle, and the entry is not separable",
     "the lexicon lacks it, and it is not clearly a particle verb",
     "a likelier phrasal verb uses one of its words",
+    "PARSEME's guidelines would hardly count it as an expression",
 )
-LIKELY, BARE, NO_VERB, NEW_CLAUSE, DETACHED, FREE_PREPOSITION, INSEPARABLE = range(7)
-UNLISTED, OVERLAPPED = range(7, 9)
+LIKELY, BARE, SHIFTED = range(3)  # These accept, and the others reject.
+NO_VERB, NEW_CLAUSE, DETACHED, FREE_PREPOSITION, INSEPARABLE = range(3, 8)
+UNLISTED, OVERLAPPED, NOT_LEXICALISED = range(8, 11)
 
-# Chosen by cross-validation. A particle needs less than even odds, which is best for F.
-RELATED_THRESHOLD = 0.5
-PARTICLE_THRESHOLD = 0.35
+# Chosen by cross-validation. Treebanks disagree on which adverbs are particles, so once a word is
+# surely the verb's adverb, a modest share makes it one, and more so if it follows an object.
+RELATED_THRESHOLD = 0.55
+ADVERBIAL_THRESHOLD = 0.45
+PARTICLE_SHARE, SHIFTED_SHARE, UNLISTED_SHARE = 0.42, 0.3, 0.6
+STRICT_THRESHOLD = 0.25
 
 
 class Verdicts(NamedTuple):
@@ -54,6 +60,12 @@ def decide(tokens: Table, candidates: Table, facts: Table, shares: Scores) -> Ve
     return Verdicts(kinds, reasons, 1 - shares[:, UNRELATED])
 
 
+def keep_lexicalised(verdicts: Verdicts, shares: Scores) -> None:
+    """Reject what the strict weights, which gave these `shares`, take for a free combination."""
+    dropped = (verdicts.kinds >= 0) & (1 - shares[:, UNRELATED] < STRICT_THRESHOLD)
+    verdicts.kinds[dropped], verdicts.reasons[dropped] = -1, NOT_LEXICALISED
+
+
 @helper
 def _is_bare(tokens: Table, verb: int, first: int, end: int, filler: int, entry: int) -> bool:
     """Whether a table phrase is just `call off`, `call it off` or `called the meeting off`."""
@@ -61,15 +73,62 @@ def _is_bare(tokens: Table, verb: int, first: int, end: int, filler: int, entry:
         return False
     if first == verb + 1:
         return True
-    if entry & evidence.INSEPARABLE:
+    if entry & usage.INSEPARABLE:
         return False
     if first == verb + 2 and filler == evidence.PRONOUN:
         return True
     return (
         filler == evidence.NOUN_PHRASE
         and tokens[verb + 1, classes.USUAL] == classes.DETERMINER
-        and tokens[first, classes.USUAL] != classes.PREPOSITION
+        and entry & usage.CLOSES_PHRASE != 0
     )
+
+
+@helper
+def _follows_object(tokens: Table, verb: int, first: int, filler: int, entry: int) -> bool:
+    """`carried it in .`: a particle after the verb's object, and with none of its own."""
+    if entry & (usage.CLOSES_PHRASE | usage.INSEPARABLE) != usage.CLOSES_PHRASE:
+        return False
+    if tokens[verb, classes.CLASS] > classes.PARTICIPLE:
+        return False
+    if filler == evidence.NOUN_PHRASE and tokens[first + 1, WORD] == scanning.CUT:
+        return bool(tokens[first, classes.USUAL] != classes.PREPOSITION)
+    closing = (classes.COORDINATOR, classes.OTHER, classes.EDGE)
+    return (
+        evidence.PRONOUN <= filler <= evidence.NOUN_PHRASE
+        and tokens[first + 1, classes.CLASS] in closing
+    )
+
+
+@helper
+def _is_no_verb(tokens: Table, verb: int) -> bool:
+    """Whether a POS factor says so, or failing that an article before the word."""
+    if tokens[verb, scanning.GIVEN_POS]:
+        return bool(tokens[verb, scanning.GIVEN_POS] == scanning.GIVEN_OTHER)
+    return bool(tokens[verb - 1, classes.FAMILY] == classes.ARTICLES)
+
+
+@helper
+def _is_quantity(tokens: Table, first: int) -> bool:
+    """`up to 5 euros`."""
+    return bool(
+        tokens[first, WORD] == scanning.UP
+        and tokens[first + 1, WORD] == scanning.TO
+        and tokens[first + 2, classes.CLASS] == classes.NUMBER
+    )
+
+
+@helper
+def _kind(shares: Scores, filler: int, entry: int, surely_adverb: bool) -> int:
+    if entry & usage.EXPRESSION:
+        return matches.EXPRESSION
+    adverbial = shares[PARTICLE] + shares[LITERAL]
+    likely_adverb = adverbial > ADVERBIAL_THRESHOLD * (adverbial + shares[PREPOSITIONAL])
+    if not (entry & usage.ADVERBIAL and (surely_adverb or likely_adverb)):
+        return PREPOSITIONAL
+    needed = SHIFTED_SHARE if filler > evidence.ADVERBS else PARTICLE_SHARE
+    needed = needed if entry & usage.LISTED else UNLISTED_SHARE
+    return PARTICLE if shares[PARTICLE] > needed * adverbial else LITERAL
 
 
 @helper
@@ -77,13 +136,13 @@ def _objection(kind: int, related: float, filler: int, entry: int) -> int:
     """Why a candidate of this kind cannot stand, or LIKELY if it can."""
     if filler == evidence.CLAUSE:
         return NEW_CLAUSE
-    if related < RELATED_THRESHOLD and kind != PARTICLE:
+    if related < RELATED_THRESHOLD:
         return DETACHED
-    if not entry & evidence.LISTED:
+    if not entry & usage.LISTED:
         return LIKELY if kind == PARTICLE else UNLISTED
-    if kind == PREPOSITIONAL and not entry & evidence.PREPOSITIONAL:
+    if kind == PREPOSITIONAL and not entry & usage.PREPOSITIONAL:
         return FREE_PREPOSITION
-    if kind != PARTICLE and filler > evidence.ADVERBS and entry & evidence.INSEPARABLE:
+    if kind != PARTICLE and filler > evidence.ADVERBS and entry & usage.INSEPARABLE:
         return INSEPARABLE
     return LIKELY
 
@@ -95,22 +154,27 @@ def _decide(
     for row in range(len(candidates)):
         verb, first = candidates[row, VERB], candidates[row, FIRST]
         filler, entry = facts[row, FILLER], facts[row, ENTRY]
-        kind = PARTICLE
-        if shares[row, PARTICLE] < PARTICLE_THRESHOLD:
-            adverbial = shares[row, PARTICLE] + shares[row, LITERAL] > shares[row, PREPOSITIONAL]
-            kind = LITERAL if adverbial else PREPOSITIONAL
-        if tokens[verb, scanning.GIVEN_POS] == scanning.GIVEN_OTHER:
+        bare = _is_bare(tokens, verb, first, first + candidates[row, LENGTH], filler, entry)
+        shifted = first > verb + 1 and (bare or _follows_object(tokens, verb, first, filler, entry))
+        before_object = facts[row, evidence.FRAME] == evidence.BEFORE_OBJECT
+        surely_adverb = shifted or (before_object and entry & usage.OBJECT_FIRST != 0)
+        kind = _kind(shares[row], filler, entry, surely_adverb)
+        if _is_no_verb(tokens, verb):
             reason = NO_VERB
-        elif _is_bare(tokens, verb, first, first + candidates[row, LENGTH], filler, entry):
+        elif bare:
             reason = BARE
+        elif shifted:
+            reason = SHIFTED
+        elif _is_quantity(tokens, first):
+            reason = DETACHED
         else:
             reason = _objection(kind, 1 - shares[row, UNRELATED], filler, entry)
-            if reason > BARE and tokens[verb, classes.CLASS] > classes.AUXILIARY:
+            if reason > SHIFTED and tokens[verb, classes.CLASS] > classes.AUXILIARY:
                 reason = NO_VERB
         kinds[row], reasons[row] = kind, reason
     _drop_overlaps(candidates, shares, kinds, reasons)
     for row in range(len(candidates)):
-        if reasons[row] > BARE:
+        if reasons[row] > SHIFTED:
             kinds[row] = -1
 
 
@@ -121,9 +185,9 @@ def _drop_overlaps(candidates: Table, shares: Scores, kinds: Table, reasons: Tab
         verb, first = candidates[row, VERB], candidates[row, FIRST]
         end = first + candidates[row, LENGTH]
         other = row + 1
-        while reasons[row] <= BARE and other < len(candidates) and candidates[other, VERB] < end:
+        while reasons[row] <= SHIFTED and other < len(candidates) and candidates[other, VERB] < end:
             start = candidates[other, FIRST]
-            if reasons[other] <= BARE and (
+            if reasons[other] <= SHIFTED and (
                 candidates[other, VERB] == verb
                 or candidates[other, VERB] >= first
                 or (start < end and first < start + candidates[other, LENGTH])

@@ -15,6 +15,7 @@ from mtplug.tagging.scanning import LEMMA, PADDING, WORD, helper, loop
 from mtplug.tagging.vocabulary import JOINING_HYPHEN, RESERVED, Vocabulary
 
 MAX_GAP = 6
+MAX_INSEPARABLE_GAP = 2  # room for adverbs: `depends very much on`
 _SIEVE_PARTICLES = 32
 
 
@@ -32,6 +33,7 @@ class _Index(NamedTuple):
     entry: Table
     particle: Table  # the entry's second word
     spelling: Table  # by entry: its words' numbers, then -1
+    reach: Offsets  # by entry: its longest gap
     stops: NDArray[np.bool_]  # by word number: punctuation
     hyphen: int
 
@@ -53,11 +55,10 @@ class Matcher:
         open_particles: Collection[str] = (),
     ) -> None:
         self.lexicon, self.factors = lexicon, factors
-        words = [entry.words for entry in lexicon.entries]
         forms = [e.forms if factors.lemma is None else e.words[:1] for e in lexicon.entries]
-        further = chain(open_particles, *dict.fromkeys(forms), *words)
+        further = chain(open_particles, *dict.fromkeys(forms), *(entry.words for entry in lexicon))
         self.vocabulary = Vocabulary(known, further)
-        self._index, self.verb_forms = _build_index(self.vocabulary, words, forms)
+        self._index, self.verb_forms = _build_index(self.vocabulary, lexicon, forms)
         self.verb_lemmas = self._index.spelling[self._index.entry, 0]
         self._open = np.zeros(len(self.vocabulary.words), np.bool_)
         self._open[[self.vocabulary.numbers[word] for word in open_particles]] = True
@@ -131,7 +132,7 @@ def _prepared(
 
 
 def _build_index(
-    vocabulary: Vocabulary, words: list[tuple[str, ...]], forms: list[tuple[str, ...]]
+    vocabulary: Vocabulary, lexicon: Lexicon, forms: list[tuple[str, ...]]
 ) -> tuple[_Index, Table]:
     """Return the index, and the form that each of its items stands under."""
 
@@ -139,18 +140,20 @@ def _build_index(
         flat = map(vocabulary.numbers.__getitem__, chain.from_iterable(groups))
         return np.fromiter(flat, np.int32), np.fromiter(map(len, groups), np.int64)
 
-    flat, lengths = flatten(words)
-    spelling = np.full((len(words), lengths.max(initial=2) + 1), -1, np.int32)
+    flat, lengths = flatten([entry.words for entry in lexicon])
+    spelling = np.full((len(lexicon), lengths.max(initial=2) + 1), -1, np.int32)
     spelling[np.arange(spelling.shape[1]) < lengths[:, None]] = flat
     form, form_counts = flatten(forms)
-    entry = np.repeat(np.arange(len(words), dtype=np.int32), form_counts)
-    # Of two verbs with one form, the irregular is the commoner: `saw off` is mostly `see off`.
-    order = np.lexsort((form == spelling[entry, 0], -lengths[entry], form))
+    entry = np.repeat(np.arange(len(lexicon), dtype=np.int32), form_counts)
+    # A form of two verbs is mostly the irregular one's: `saw off` is `see off`. Not so `lay`.
+    is_less_likely = (form == spelling[entry, 0]) != (form == vocabulary.numbers.get("lay", -1))
+    order = np.lexsort((is_less_likely, -lengths[entry], form))
     order = order[lengths[entry[order]] > 1]
     form, entry = form[order], entry[order]
     begin = np.searchsorted(form, np.arange(len(vocabulary.words) + 1))
     hyphen = vocabulary.numbers[JOINING_HYPHEN]
-    return _Index(begin, entry, spelling[entry, 1], spelling, vocabulary.stops, hyphen), form
+    reach = np.where([e.separable is False for e in lexicon], MAX_INSEPARABLE_GAP, MAX_GAP)
+    return _Index(begin, entry, spelling[entry, 1], spelling, reach, vocabulary.stops, hyphen), form
 
 
 @helper
@@ -158,7 +161,7 @@ def _longest(tokens: Table, verb: int, first: int, index: _Index) -> tuple[int, 
     """The longest entry of this verb whose other words start at `first`, and their number."""
     form, word = tokens[verb, LEMMA], tokens[first, WORD]
     for item in range(index.begin[form], index.begin[form + 1]):
-        if index.particle[item] == word:
+        if index.particle[item] == word and first - verb <= index.reach[index.entry[item]] + 1:
             entry, length = index.entry[item], 1
             while index.spelling[entry, length + 1] == tokens[first + length, WORD]:
                 length += 1

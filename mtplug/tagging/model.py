@@ -22,6 +22,7 @@ _SHAPES = {
     "class_weights": (word_classes.WEIGHT_ROWS, len(word_classes.CLASSES)),
     "sentence_weights": (evidence.WEIGHT_ROWS, evidence.OUTCOMES),
     "phrase_weights": (evidence.WEIGHT_ROWS, evidence.OUTCOMES),
+    "strict_weights": (evidence.WEIGHT_ROWS, evidence.OUTCOMES),
 }
 
 
@@ -34,6 +35,7 @@ class TaggerModel:
     class_weights: Weights
     sentence_weights: Weights
     phrase_weights: Weights
+    strict_weights: Weights
 
     def to_bytes(self) -> bytes:
         """The content of a model file: plain NumPy arrays in a zip archive."""

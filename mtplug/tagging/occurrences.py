@@ -26,9 +26,9 @@ from mtplug.tagging.tagger import Tagger, batches
 
 MAX_PHRASE_LENGTH = 7  # Moses' default
 _BASE = 0x9E3779B97F4A7C15
-# A vote is a phrase's hash with the kind, or _REJECTED, in its two lowest bits.
-_REJECTED = 3
-_SHARD_BITS = 4
+# A vote is a phrase's hash with the kind, or _REJECTED, in its lowest bits.
+_KIND_BITS, _REJECTED = 3, 7
+_SHARD_BITS = 6
 
 
 class TrainingTextTagger:
@@ -85,7 +85,9 @@ class _SpanHasher:
     def hash(self, rows: Offsets, starts: Table, ends: Offsets) -> Hashes:
         verbs, firsts = self._candidates[rows, VERB], self._candidates[rows, FIRST]
         spans = (self._sums[ends - 1] - self._sums[starts - 1]) * self._inverses[verbs]
-        hashes: Hashes = (spans + (firsts - verbs).astype(np.uint64)) * np.uint64(_BASE) >> 2
+        hashes: Hashes = (spans + (firsts - verbs).astype(np.uint64)) * np.uint64(
+            _BASE
+        ) >> _KIND_BITS
         return hashes
 
 
@@ -100,7 +102,9 @@ def _votes(
     tagger: Tagger, lines: Iterable[str], factors: Factors, max_length: int
 ) -> Iterator[Hashes]:
     """For each batch of sentences, a vote from each phrase around each candidate."""
-    judge = Tagger(tagger.lexicon, factors=factors, model=tagger.model, unlisted=False)
+    judge = Tagger(
+        tagger.lexicon, factors=factors, model=tagger.model, unlisted=False, strict=tagger.strict
+    )
     as_table = copy.copy(tagger.matcher)  # It must see no more of a token than the table shows.
     as_table.factors = replace(factors, word=None) if tagger.factors.word is None else factors
     if tagger.factors.lemma is None:
@@ -119,7 +123,7 @@ def _votes(
                 ends = (candidates[:, FIRST] + 1 + right).astype(np.int64)
                 inside = (starts >= candidates[:, ORIGIN]) & (ends <= hasher.unit_ends)
                 rows = np.flatnonzero(inside & (ends - starts <= max_length))
-                yield hasher.hash(rows, starts[rows], ends[rows]) << 2 | kinds[rows]
+                yield hasher.hash(rows, starts[rows], ends[rows]) << _KIND_BITS | kinds[rows]
 
 
 def _majorities(votes: Iterable[Hashes]) -> tuple[Hashes, Table]:
@@ -131,9 +135,9 @@ def _majorities(votes: Iterable[Hashes]) -> tuple[Hashes, Table]:
     )
     phrases, kinds = [], []
     for shard in np.split(every, cuts):  # Counting takes several times the room of the votes.
-        keys, owners = np.unique(shard >> 2, return_inverse=True)
+        keys, owners = np.unique(shard >> _KIND_BITS, return_inverse=True)
         outcomes = (shard & _REJECTED).astype(np.int64)
-        counts = np.bincount(owners * 4 + outcomes, minlength=4 * len(keys)).reshape(-1, 4)
+        counts = np.bincount(owners * 8 + outcomes, minlength=8 * len(keys)).reshape(-1, 8)
         lead = counts[:, :_REJECTED].sum(axis=1) - counts[:, _REJECTED]
         winners = np.where(lead > 0, counts[:, :_REJECTED].argmax(axis=1), -1)
         phrases.append(keys[lead != 0])

@@ -15,6 +15,7 @@ PADDING = 2  # rows on either side of a unit, so that features may look past its
 
 # Word numbers that stand for something other than a spelling.
 UNKNOWN, CUT, BOUNDARY, NUMBER, PUNCTUATION, GAP = range(6)
+HAVE, UP, TO = range(6, 9)  # words that the grammar names
 GIVEN_VERB, GIVEN_OTHER = 1, 2
 SIEVE_BITS = 16
 
@@ -83,7 +84,7 @@ def sift(
         value, wanted, found = _ZERO, np.uint64(always), _ZERO
         for at in range(_after_bom(data, starts[unit], ends[unit]), ends[unit]):
             byte = data[np.uint64(at)]
-            item = sieve[(value >> _SIEVE_SHIFT) & ~_INSIDE[byte]] & ~_INSIDE[byte]
+            item = sieve[(value & ~_INSIDE[byte]) >> _SIEVE_SHIFT]
             found |= wanted & item
             wanted |= item >> np.uint64(32)
             value = ((value + _LOWER[byte]) * _PRIME) & _INSIDE[byte]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mtplug.errors import InputError
 from mtplug.lexicon import Lexicon, inflect, load_lexicon
 from mtplug.moses.tokens import Factors, split_tokens
-from mtplug.tagging import evidence, judge, matches, word_classes
+from mtplug.tagging import evidence, judge, matches, usage, word_classes
 from mtplug.tagging.judge import Verdicts
 from mtplug.tagging.matcher import Matcher, Proposal
 from mtplug.tagging.matches import KINDS, Bytes, Matches, Offsets, PhrasalVerb, Table, text_ranges
@@ -35,7 +35,8 @@ class Tagger:
     """Finds phrasal verbs in tokenised English. One tagger may serve many threads.
 
     In sentences it also finds particle verbs that the lexicon lacks, unless `unlisted` is off.
-    In table phrases it finds the lexicon's entries only.
+    In table phrases it finds the lexicon's entries only. A `strict` tagger keeps only the uses that
+    PARSEME and STREUSLE would annotate, and so drops most literal and many prepositional ones.
     """
 
     def __init__(
@@ -45,6 +46,7 @@ class Tagger:
         factors: Factors = Factors(),  # noqa: B008
         model: TaggerModel | None = None,
         unlisted: bool = True,
+        strict: bool = False,
     ) -> None:
         if factors.text is None:
             raise InputError(
@@ -52,14 +54,14 @@ class Tagger:
             )
         self.lexicon = load_lexicon() if lexicon is None else lexicon
         self.model = model or load_model()
-        self.factors, self.unlisted = factors, unlisted
+        self.factors, self.unlisted, self.strict = factors, unlisted, strict
         self.matcher = matcher = Matcher(
             self.lexicon, factors, known=self.model.words, open_particles=OPEN_PARTICLES
         )
         self._traits = extend_traits(
             self.model.traits, matcher.vocabulary.words, matcher.verb_forms, matcher.verb_lemmas
         )
-        self._entry_bits = evidence.entry_bits(self.lexicon.entries)
+        self._entry_bits = usage.entry_bits(self.lexicon.entries)
 
     def find(self, data: Bytes, starts: Offsets, ends: Offsets, *, phrases: bool) -> Matches:
         """Find the phrasal verbs in byte ranges: table source phrases, or else whole sentences."""
@@ -118,12 +120,15 @@ class Tagger:
         """Every candidate, with the verdict on it."""
         unlisted = self.unlisted and not phrases
         proposal = self.matcher.propose(data, starts, ends, phrases=phrases, unlisted=unlisted)
-        word_classes.classify(proposal.tokens, self._traits, self.model.class_weights)
+        word_classes.classify(*proposal, self._traits, self.model.class_weights)
         tokens, candidates = plausible(proposal) if unlisted else proposal
         facts = evidence.gather(tokens, candidates, self._entry_bits)
         weights = self.model.phrase_weights if phrases else self.model.sentence_weights
         shares = judge.probabilities(facts, weights)
-        return candidates, judge.decide(tokens, candidates, facts, shares)
+        verdicts = judge.decide(tokens, candidates, facts, shares)
+        if self.strict:
+            judge.keep_lexicalised(verdicts, judge.probabilities(facts, self.model.strict_weights))
+        return candidates, verdicts
 
     def _unlisted_lemma(self, verb: str, particle: str) -> str:
         def factor(token: str, number: int | None) -> str:

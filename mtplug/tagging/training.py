@@ -8,10 +8,11 @@ import numpy as np
 
 from mtplug.errors import InputError
 from mtplug.files import StrPath
-from mtplug.lexicon import Lexicon, load_lexicon
+from mtplug.lexicon import Entry, Lexicon, load_lexicon
+from mtplug.lexicon.particles import PARTICLES
 from mtplug.moses.tokens import Factors
 from mtplug.progress import progress
-from mtplug.tagging import evidence, examples, linear, word_classes
+from mtplug.tagging import evidence, examples, linear, matches, usage, word_classes
 from mtplug.tagging.examples import Span
 from mtplug.tagging.fitting import fit
 from mtplug.tagging.linear import Weights
@@ -26,6 +27,7 @@ from mtplug.tagging.word_classes import CLASS, CLASSES, Traits
 from mtplug.tagging.word_traits import extend_traits, learn_traits, read_dictionary
 
 FOLDS = 5
+LESS_KNOWN_SHARE = 0.3
 CUTTINGS = 4  # how many ways each sentence is cut into phrases
 
 
@@ -35,10 +37,15 @@ class Classifier(NamedTuple):
 
 
 class Examples(NamedTuple):
-    """Rows of `evidence.gather`, with the outcome that the treebank gives each."""
+    """Rows of `evidence.gather`, with what the dependency tree and the expressions say of each."""
 
     facts: Table
     labels: Table
+    lexicalised: Table
+
+    def for_strictness(self) -> "Examples":
+        known = (self.lexicalised >= 0) & (self.facts[:, evidence.ENTRY] & usage.LISTED > 0)
+        return Examples(self.facts[known], self.lexicalised[known], self.lexicalised[known])
 
 
 class Trainer:
@@ -53,9 +60,8 @@ class Trainer:
         kept = [w for w, n in seen.items() if (n > 1 if w.isalpha() else n > 9) and "|" not in w]
         self.dictionary = read_dictionary(wordnet, filter(str.isalpha, kept))
         self.words = list(dict.fromkeys((*RESERVED, *sorted({*kept, *self.dictionary.families}))))
-        particles = examples.ADVERBIAL_PARTICLES + examples.PREPOSITIONS
-        self.matcher = Matcher(lexicon, known=self.words, open_particles=particles)
-        self.entry_bits = evidence.entry_bits(lexicon.entries)
+        self.matcher = Matcher(lexicon, known=self.words, open_particles=sorted(PARTICLES))
+        self.entry_bits = usage.entry_bits([*lexicon, *(Entry(e.lemma, e.forms) for e in lexicon)])
 
     def _extended(self, traits: Traits) -> Traits:
         matcher = self.matcher
@@ -77,6 +83,7 @@ class Trainer:
 
     def fit_classifier(self, sentences: Sequence[Sentence]) -> Classifier:
         """Learn word classes, from whole sentences and from phrases cut out of them."""
+        sentences = examples.with_reordered(sentences)
         tokens, labels = self._labelled_tokens(examples.whole(sentences), phrases=False)
         counts = np.zeros((len(self.matcher.vocabulary.words), len(CLASSES) + 1), np.int64)
         np.add.at(counts, (tokens[:, WORD], labels), 1)
@@ -96,23 +103,33 @@ class Trainer:
         ranges = text_ranges([span.text for span in spans])
         proposal = self.matcher.propose(*ranges, phrases=phrases, unlisted=True)
         traits = self._extended(classifier.traits)
-        word_classes.classify(proposal.tokens, traits, classifier.weights)
+        word_classes.classify(*proposal, traits, classifier.weights)
         tokens, candidates = plausible(proposal)
+        candidates = np.vstack((candidates, self._with_less_known(candidates)))
         labels = []
         for unit, _, origin, verb, first, _ in candidates.tolist():
-            shift = spans[unit].start - origin
+            sentence, start, _ = spans[unit]
+            pair = verb + start - origin, first + start - origin
             labels.append(
-                examples.relation(spans[unit].sentence.words, verb + shift, first + shift)
+                (examples.relation(sentence.words, *pair), examples.lexicalised(sentence, *pair))
             )
         facts = evidence.gather(tokens, candidates, self.entry_bits)
-        return Examples(facts, np.array(labels, np.int32))
+        return Examples(facts, *np.array(labels, np.int32).reshape(-1, 2).T)
+
+    def _with_less_known(self, candidates: Table) -> Table:
+        """Copies of some listed candidates, as a lexicon without their flags or entry gives them."""
+        chosen = self.random.random(len(candidates)) < LESS_KNOWN_SHARE
+        copies: Table = candidates[chosen & (candidates[:, matches.ENTRY] >= 0)]
+        copies[::2, matches.ENTRY] += len(self.matcher.lexicon)
+        copies[1::2, matches.ENTRY], copies[1::2, matches.LENGTH] = -1, 1
+        return copies
 
     def held_out_examples(
         self, sentences: Sequence[Sentence]
     ) -> Iterator[tuple[Examples, Examples]]:
         """Sentence and phrase examples, fold by fold, whose word classes err as on new text."""
         for held, rest in folds(sentences):
-            classifier = self.fit_classifier(rest)
+            classifier, held = self.fit_classifier(rest), examples.with_reordered(held)
             pieces = [span for _ in range(CUTTINGS) for span in examples.cut(held, self.random)]
             yield (
                 self.examples(examples.whole(held), classifier, phrases=False),
@@ -120,11 +137,13 @@ class Trainer:
             )
 
     def fit_judge(self, parts: Iterable[Examples], epochs: int) -> Weights:
-        facts, labels = map(np.concatenate, zip(*parts, strict=True))
+        facts, labels, _ = map(np.concatenate, zip(*parts, strict=True))
         starts = np.arange(len(facts)) * facts.shape[1]
         hashed = _hashed(facts, starts, evidence.FEATURES, evidence.WEIGHT_ROWS)
         shape = (evidence.WEIGHT_ROWS, evidence.OUTCOMES)
-        return fit(hashed, labels, shape, epochs=epochs, rate=0.06, dropout=0.4, random=self.random)
+        return fit(
+            hashed, labels, shape, epochs=epochs, rate=0.04, dropout=0.55, random=self.random
+        )
 
 
 def folds(sentences: Sequence[Sentence]) -> Iterator[tuple[list[Sentence], list[Sentence]]]:
@@ -157,8 +176,9 @@ def train_on(
         return TaggerModel(
             trainer.words,
             *trainer.fit_classifier(sentences),
-            trainer.fit_judge(in_sentences, epochs=16),
-            trainer.fit_judge(in_phrases, epochs=6),
+            trainer.fit_judge(in_sentences, epochs=24),
+            trainer.fit_judge(in_phrases, epochs=10),
+            trainer.fit_judge(map(Examples.for_strictness, in_sentences), epochs=60),
         )
 
 
@@ -170,7 +190,10 @@ def train_tagger(
     seed: int = 1,
 ) -> TaggerModel:
     """Train on CoNLL-U or `.cupt` files. `wordnet` is the folder that holds `index.verb`."""
-    by_text = {s.text: s for path in treebanks for s in read_treebank(path)}
+    by_text: dict[str, Sentence] = {}
+    for sentence in (sentence for path in treebanks for sentence in read_treebank(path)):
+        if sentence.expressions is not None or sentence.text not in by_text:
+            by_text[sentence.text] = sentence
     sentences = list(by_text.values())
     if not any(word.relation == "compound:prt" for s in sentences for word in s.words):
         raise InputError(

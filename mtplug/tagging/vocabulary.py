@@ -9,9 +9,12 @@ from mtplug.moses.tokens import Factors, escape
 from mtplug.tagging import scanning
 from mtplug.tagging.matches import Bytes, Offsets, Table, line_ranges
 
-# In the order of scanning.UNKNOWN to scanning.GAP. No token holds a space, and a gap in a
+# In the order of scanning.UNKNOWN to scanning.TO. No token holds a space, and a gap in a
 # hierarchical rule reads best as an indefinite object.
-RESERVED = ("< unknown>", "< cut>", "< boundary>", "< number>", "< punctuation>", "something")
+RESERVED = (
+    *("< unknown>", "< cut>", "< boundary>", "< number>", "< punctuation>"),
+    *("something", "have", "up", "to"),
+)
 JOINING_HYPHEN = "@-@"
 _SYMBOLS = ("$", "€", "£", "%", "&", "#", "+", JOINING_HYPHEN)
 _MARKS = ("«", "»", "¿", "¡", "·", '"', "'", "[", "]", "<", ">", "|", "-lrb-", "-rrb-")

@@ -83,7 +83,7 @@ def learn_traits(words: Sequence[str], dictionary: Dictionary, counts: Offsets) 
     runner_up = np.argsort(-counts, axis=1, kind="stable")[:, 1]
     second = np.where(counts[own, runner_up] * 20 > total, runner_up, usual)
     certain = np.where(frequent & (counts.max(axis=1) >= 0.99 * total), usual, -1)
-    family = np.where(function_word, 256 + usual * 16 + second, family)
+    family = np.where(function_word, classes.FUNCTION_WORDS + usual * 16 + second, family)
     usual = np.where(total >= _USUAL_COUNT, usual, _UNSEEN_CLASS + family)
     common = np.where(total >= _COMMON_COUNT, own, scanning.UNKNOWN)
     edges = [scanning.CUT, scanning.BOUNDARY]
@@ -97,7 +97,8 @@ def extend_traits(traits: Traits, words: Sequence[str], forms: Table, lemmas: Ta
     table[:, : len(traits.stem)] = traits
     table[:, len(traits.stem) :] = table[:, [scanning.UNKNOWN]]
     extended = Traits(*table)
-    new = (extended.stem[forms] == scanning.UNKNOWN) & (extended.usual[forms] >= _UNSEEN_CLASS)
+    seldom_seen = (forms >= len(traits.stem)) | (extended.usual[forms] >= _UNSEEN_CLASS)
+    new = seldom_seen & (extended.stem[forms] == scanning.UNKNOWN)
     for form, lemma in set(zip(forms[new].tolist(), lemmas[new].tolist(), strict=True)):
         other_part = extended.family[form] % 4
         share = _ONLY_VERB - (other_part > 0)
