@@ -76,7 +76,8 @@ def relation(words: Sequence[Word], verb: int, particle: int) -> int:
         return LITERAL if word.form.lower() != "about" else UNRELATED  # `went back to school`
     if word.relation in ("case", "mark") and word.upos != "PART":
         governs = head.head == verb and head.relation.startswith(("obl", "advcl", "xcomp", "ccomp"))
-        return PREPOSITIONAL if governs or word.head < verb else UNRELATED
+        is_pair = words[verb].head == word.head and particle == verb + 1  # `based on the facts`
+        return PREPOSITIONAL if governs or is_pair or word.head < verb else UNRELATED
     return UNRELATED
 
 

@@ -32,7 +32,8 @@ UNLISTED, OVERLAPPED, NOT_LEXICALISED = range(8, 11)
 # surely the verb's adverb, a modest share makes it one, and more so if it follows an object.
 RELATED_THRESHOLD = 0.55
 ADVERBIAL_THRESHOLD = 0.45
-PARTICLE_SHARE, SHIFTED_SHARE, UNLISTED_SHARE = 0.42, 0.3, 0.6
+PARTICLE_SHARE, SHIFTED_SHARE, IDIOM_SHARE, UNLISTED_SHARE = 0.42, 0.3, 0.2, 0.6
+_IDIOM = usage.IDIOMATIC | usage.SEPARABLE
 STRICT_THRESHOLD = 0.25
 
 
@@ -109,13 +110,13 @@ def _is_no_verb(tokens: Table, verb: int) -> bool:
 
 
 @helper
-def _is_quantity(tokens: Table, first: int) -> bool:
-    """`up to 5 euros`."""
-    return bool(
-        tokens[first, WORD] == scanning.UP
-        and tokens[first + 1, WORD] == scanning.TO
-        and tokens[first + 2, classes.CLASS] == classes.NUMBER
-    )
+def _is_detached(tokens: Table, first: int, entry: int) -> bool:
+    """`make a clear call` and `costs up to 5 euros`."""
+    if tokens[first - 1, classes.FAMILY] == classes.ARTICLES:
+        return True
+    if tokens[first, WORD] != scanning.UP or tokens[first + 1, WORD] != scanning.TO:
+        return False
+    return bool(tokens[first + 2, classes.CLASS] == classes.NUMBER or not entry & usage.LISTED)
 
 
 @helper
@@ -127,7 +128,10 @@ def _kind(shares: Scores, filler: int, entry: int, surely_adverb: bool) -> int:
     if not (entry & usage.ADVERBIAL and (surely_adverb or likely_adverb)):
         return PREPOSITIONAL
     needed = SHIFTED_SHARE if filler > evidence.ADVERBS else PARTICLE_SHARE
-    needed = needed if entry & usage.LISTED else UNLISTED_SHARE
+    if not entry & usage.LISTED:
+        needed = UNLISTED_SHARE
+    elif entry & (_IDIOM | usage.MOTION) == _IDIOM:
+        needed = IDIOM_SHARE
     return PARTICLE if shares[PARTICLE] > needed * adverbial else LITERAL
 
 
@@ -161,12 +165,12 @@ def _decide(
         kind = _kind(shares[row], filler, entry, surely_adverb)
         if _is_no_verb(tokens, verb):
             reason = NO_VERB
+        elif _is_detached(tokens, first, entry):
+            reason = DETACHED
         elif bare:
             reason = BARE
         elif shifted:
             reason = SHIFTED
-        elif _is_quantity(tokens, first):
-            reason = DETACHED
         else:
             reason = _objection(kind, 1 - shares[row, UNRELATED], filler, entry)
             if reason > SHIFTED and tokens[verb, classes.CLASS] > classes.AUXILIARY:

@@ -57,7 +57,7 @@ def choose_sentences(
     kinds: Collection[str] = KINDS,
     seed: int = 1,
 ) -> list[Selected]:
-    """Sample from line-aligned files, the first English. Empty lines and repeats are passed over."""
+    """Sample from line-aligned files, the first English, passing over empty lines and repeats."""
     samples = {"with": _Sample(with_pv, seed), "without": _Sample(without_pv, seed)}
     rows, ahead = tee(read_parallel(*files, label="Selecting"))
     tagged = tag_in_step((row[0] for row in ahead), tagger or Tagger(), files[0])

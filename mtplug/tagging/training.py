@@ -117,7 +117,7 @@ class Trainer:
         return Examples(facts, *np.array(labels, np.int32).reshape(-1, 2).T)
 
     def _with_less_known(self, candidates: Table) -> Table:
-        """Copies of some listed candidates, as a lexicon without their flags or entry gives them."""
+        """Copies of some listed candidates, as if the lexicon lacked their flags or entry."""
         chosen = self.random.random(len(candidates)) < LESS_KNOWN_SHARE
         copies: Table = candidates[chosen & (candidates[:, matches.ENTRY] >= 0)]
         copies[::2, matches.ENTRY] += len(self.matcher.lexicon)

@@ -38,9 +38,7 @@ _OBJECT_FIRST = {
         " let lock pencil phase plug pull pump punch rake reel rein rope send sign smuggle"
         " squeeze stir suck swear throw toss tuck turn type usher"
     ),
-    "over": _words(
-        "bring carry flip fork hand knock mull push send switch take think tip turn win"
-    ),
+    "over": _words("bring carry flip fork hand knock mull push send switch take think turn win"),
     "through": _words("carry force follow push put railroad ram think"),
     "around": _words("boss bring change pass push switch throw toss turn"),
     "about": _words("bandy bring"),
@@ -65,7 +63,7 @@ def _is_prepositional(entry: Entry, verb: str, rest: list[str]) -> bool:
         return False
     if rest[0] == "in":  # It starts so many adjuncts that silence in the lexicon is not enough.
         return entry.separable is False and entry.transitive is not False
-    if rest[0] == "on" or rest[0] in particles.ADVERBS:
+    if rest[0] in ("on", "by") or rest[0] in particles.ADVERBS:
         return not entry.separable and entry.transitive is not False
     return entry.transitive is not False or rest[0] in particles.PREPOSITIONS
 
