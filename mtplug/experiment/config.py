@@ -100,8 +100,9 @@ class Train(Parallel):
 class Tune(Parallel):
     """The tuning set and the optimiser."""
 
-    optimizer: Literal["mira", "mert"] = "mira"
-    mira_step: float = Field(0.00003, gt=0, le=1)
+    optimizer: Literal["auto", "mira", "mert"] = "auto"
+    mira_step: float = Field(0.00005, gt=0, le=1)
+    nbest: PositiveInt = 100
     baseline_iterations: NonNegativeInt = 10
     iterations: int = Field(5, ge=2)
 

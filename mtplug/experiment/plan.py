@@ -204,6 +204,7 @@ class _Planner:
             start=start,
             iterations=iterations,
             mira_step=None if tune.optimizer == "mert" else step,
+            nbest=tune.nbest,
             seed=run,
             **self._decoding(setup, "tune"),
         )

@@ -17,6 +17,7 @@ from mtplug.errors import MtplugError
 from mtplug.experiment.checks import check_experiment, find_moses
 from mtplug.experiment.config import Experiment
 from mtplug.experiment.folder import claim, log_of, write_json, write_orders
+from mtplug.experiment.optimizers import with_sound_optimizer
 from mtplug.experiment.plan import Part, Step, plan_steps
 from mtplug.files import StrPath
 from mtplug.threads import available_cores
@@ -47,14 +48,15 @@ def run_experiment(
     """
     folder = Path(folder).resolve()
     check_experiment(experiment, folder, part, dry_run=dry_run)
-    steps = plan_steps(experiment, part)
+    home = find_moses(experiment)
+    steps = plan_steps(with_sound_optimizer(experiment, home), part)
     options = ["--cores", str(threads or available_cores())]
     if dry_run:
         options.append("--dry-run")
     elif slurm:
         options = _slurm_options()
     options += snakemake_options
-    environment = os.environ | {"MOSES_HOME": str(find_moses(experiment) or "")}
+    environment = os.environ | {"MOSES_HOME": str(home or "")}
     with claim(folder) as lock:
         _write_plan(folder, steps, experiment.threads)
         _run_snakemake(folder, options, environment, lock, on_step)

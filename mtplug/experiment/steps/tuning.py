@@ -12,7 +12,7 @@ from mtplug.moses.widening import Layout, adopt_weights, layouts, table_layout
 from mtplug.tagging import split_joined
 
 OUTPUT = "output.tgt"
-_MIRA_EPOCHS = 30
+_MIRA_EPOCHS = 20
 _BULKY = ("run*.gz", "run*.dat")
 
 
@@ -44,6 +44,7 @@ def tune(
     seed: int,
     program: str,
     pop_limit: int,
+    nbest: int = 100,
 ) -> None:
     """Leave in moses.ini the weights that translated the tuning set best, the first included.
 
@@ -64,6 +65,7 @@ def tune(
         f"--mertdir={moses('bin')}",
         f"--decoder-flags={' '.join(_search_options(pop_limit))}",
         f"--maximum-iterations={iterations}",
+        f"--nbest={nbest}",
         "--no-filter-phrase-table",
         "--return-best-dev",
     )
