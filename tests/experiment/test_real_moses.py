@@ -1,15 +1,20 @@
 """Annotated models of every shape load, translate as before and tune in a real Moses."""
 
+import os
+import re
 import shutil
 import subprocess
+import sysconfig
 from string import Template
 
 import pytest
 
 from mtplug import annotate
+from mtplug.features.phrasal import PUBLISHED, PhrasalVerbs
 from mtplug.moses import MosesConfig
 from mtplug.moses.tokens import Factors
 from mtplug.moses.weights import read_weights, write_weights
+from mtplug.resources import MOSES_CONFIGS
 
 LEGACY = Template("""[input-factors]
 0
@@ -38,10 +43,15 @@ LEGACY = Template("""[input-factors]
 TRAINING = {
     "plain": ["-reordering", "msd-bidirectional-fe"],
     "hierarchical": ["-hierarchical", "-glue-grammar"],
-    "factored": ["-translation-factors", "0,1-0", "-input-factor-max", "1"],
+    "factored": [
+        *("-translation-factors", "1,2-1,2", "-generation-factors", "1,2-0"),
+        *("-reordering", "msd-bidirectional-fe", "-reordering-factors", "1,2-1,2"),
+        *("-decoding-steps", "t0,g0", "-input-factor-max", "2"),
+    ],
     # No reordering table: binarising one needs a Moses built with cmph.
     "probing": [],
 }
+TAGS = {"call": "VBP", "give": "VBP", "turn": "VBP", "off": "RP", "up": "RP", "the": "DT"}
 SHAPES = [*TRAINING, "legacy", "filtered"]
 
 
@@ -70,8 +80,8 @@ class Workshop:
     def __init__(self, moses, folder, write_corpus):
         self.moses, self.folder = moses, folder
         write_corpus(folder / "words")
-        write_corpus(folder / "factors", lambda word: f"{word}|{word}")
-        for target in folder.glob("words/*.fr"):
+        write_corpus(folder / "factors", lambda word: f"{word}|{word}|{TAGS.get(word, 'NN')}")
+        for target in folder.glob("words/t[ue]*.fr"):
             shutil.copy(target, folder / "factors")
         source, target = ((folder / f"words/train.{side}").read_text() for side in ("en", "fr"))
         points = map(align, source.splitlines(), target.splitlines())
@@ -104,7 +114,7 @@ class Workshop:
     def annotated(self, shape):
         wide, filtered = self.folder / f"{shape}-pv", self.folder / f"{shape}-filtered"
         if not wide.exists():
-            factors = Factors.parse("word,lemma" if shape == "factored" else "word")
+            factors = Factors.parse("word,lemma,pos" if shape == "factored" else "word")
             annotate(self.original(shape), wide, factors=factors)
         if shape not in ("filtered", "probing"):
             return wide / "moses.ini"
@@ -175,3 +185,49 @@ def test_tuning_keeps_a_weight_for_every_column(workshop, shape, optimizer, tmp_
     # MERT moves a weight only if that raises BLEU.
     assert any(map(float, weights[4:])) or not optimizer
     assert len(workshop.decode(shape, tmp_path / "moses.ini")) == 20
+
+
+@pytest.mark.parametrize(
+    "template", sorted(MOSES_CONFIGS.glob("*.ini")), ids=lambda path: path.stem
+)
+def test_a_shipped_template_translates(workshop, template, tmp_path):
+    shape = "factored" if template.stem == "factored" else "plain"
+    model, text = workshop.original(shape).parent, template.read_text()
+    table = next(model.glob("phrase-table*.gz"))
+    if added := len(read_weights(MosesConfig(text))["TranslationModel0"]) - 4:
+        columns = PhrasalVerbs(PUBLISHED[:added])
+        factors = Factors.parse("lemma,pos" if shape == "factored" else "word")
+        annotate(table, table := tmp_path / "table", [columns], factors=factors)
+    lms = dict.fromkeys(["LM", "LEMMA_LM", "POS_LM"], workshop.folder / "lm")
+    (tmp_path / "moses.ini").write_text(Template(text).substitute(lms, MODEL=model, TABLE=table))
+    translations = [text for text, _ in workshop.decode(shape, tmp_path / "moses.ini")]
+    assert sum("annulons" in translation for translation in translations) > 1
+
+
+def test_the_ems_recipe_tunes_and_scores(workshop, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    recipe = (MOSES_CONFIGS / "ems.config").read_text().replace("iterations 10", "iterations 1")
+    folders = {
+        "work": tmp_path,
+        "mosesdecoder": workshop.moses,
+        "model-pv": workshop.annotated("plain").parent,
+        "data": workshop.text("plain"),
+    }
+    recipe = re.sub(r"/path/to/(\S+)", lambda found: str(folders[found[1]]), recipe)
+    (tmp_path / "ems.config").write_text(recipe)
+    ems = workshop.moses / "scripts/ems/experiment.perl"
+    call(ems, "-config", "ems.config", "-exec", "-no-graph", "-sleep", "1", cwd=tmp_path)
+    assert widened_table(MosesConfig.read(tmp_path / "tuning/moses.tuned.ini.1"))
+    assert re.search(r"test: [4-9]\d\.\d\d .*BLEU", (tmp_path / "evaluation/report.1").read_text())
+
+
+def test_the_shipped_file_for_a_trained_model_runs(workshop, cli, tmp_path):
+    shutil.copytree(workshop.text("hierarchical"), tmp_path, dirs_exist_ok=True)
+    shutil.copy(workshop.original("hierarchical"), tmp_path)
+    config = tmp_path / "mine.toml"
+    shipped = (MOSES_CONFIGS / "trained-model.toml").read_text()
+    config.write_text(shipped.replace("[tune]", "[tune]\niterations = 2"))
+    result = cli("experiment", config, "-o", tmp_path / "run", "--runs", 1)
+    assert result.exit_code == 0, result.stderr
+    assert "dynamic-4" in result.stdout
+    assert "annulons" in (tmp_path / "run/output/dynamic-4/1/test/output.tgt").read_text()
