@@ -63,7 +63,7 @@ def wrap(path, tag):
     parts = [f'<{tag} setid="set" srclang="en" trglang="bg">']
     for start in range(0, len(lines), 30):
         segments = (f'<seg id="{n}">{line}</seg>' for n, line in enumerate(lines[start:][:30], 1))
-        parts += [f'<doc sysid="{path.name}" docid="{start}">', *segments, "</doc>"]
+        parts += [f'<doc sysid="{path.name}" docid="d{start}">', *segments, "</doc>"]
     wrapped = path.with_name(f"{tag}.sgm")
     wrapped.write_text("\n".join([*parts, f"</{tag}>\n"]))
     return wrapped

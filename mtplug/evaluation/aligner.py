@@ -19,10 +19,12 @@ Strengths = NDArray[np.float32]
 MAX_TOKENS = 200
 
 _STEM_LENGTH = 4
-_ROUNDS = 8
 _UNALIGNED = 0.15
-# A jump of d words past the next one weighs (d + 1) ** -_JUMP_DECAY.
-_JUMP_DECAY = 2.5
+_ROUNDS = 8
+_STRAY = 0.4
+# At first, landing d words from the next one weighs (d + 1) ** -_FIRST_DECAY.
+_FIRST_DECAY = 1.0
+_JUMP_PRIOR = 20.0
 # Added to each pair's count, and to each stem's: a rare stem must not collect all the stray words.
 _PAIR_PRIOR, _STEM_PRIOR = 0.005, 3.0
 
@@ -30,16 +32,24 @@ _kernel = kernel_with(fastmath=True)
 
 
 @_kernel
-def _posteriors(emitted: Floats, alone: Floats, jumps: Floats) -> Floats:
-    """The chance that each word (row) comes from each word of the other side (column)."""
+def _posteriors(emitted: Floats, alone: Floats, jumps: Floats, seen: Floats) -> Floats:
+    """The chance that each word (row) comes from each word of the other side (column).
+
+    `jumps` weighs each distance, offset by `MAX_TOKENS`; `seen` gains their expected counts.
+    """
     steps, states = emitted.shape
+    # A word may also come from anywhere without moving the chain, as a verb sent to the end does.
+    stray, aside = _STRAY / states, alone.copy()
+    for step in range(steps):
+        for state in range(states):
+            aside[step] += stray * emitted[step, state]
     moves = np.empty((states, states))
     for origin in range(states):
         total = 0.0
         for state in range(states):
-            total += jumps[abs(state - origin - 1)]
+            total += jumps[MAX_TOKENS + state - origin]
         for state in range(states):
-            moves[origin, state] = jumps[abs(state - origin - 1)] / total
+            moves[origin, state] = jumps[MAX_TOKENS + state - origin] / total
     forward, scales = np.zeros((steps, states)), np.zeros(steps)
     for step in range(steps):
         for origin in range(states if step else 0):
@@ -47,21 +57,28 @@ def _posteriors(emitted: Floats, alone: Floats, jumps: Floats) -> Floats:
             for state in range(states):
                 forward[step, state] += weight * moves[origin, state]
         for state in range(states):
-            arrival = forward[step, state] if step else jumps[state]
-            forward[step, state] = arrival * (emitted[step, state] + alone[step])
+            arrival = forward[step, state] if step else jumps[MAX_TOKENS + state + 1]
+            forward[step, state] = arrival * (emitted[step, state] + aside[step])
             scales[step] += forward[step, state]
         for state in range(states):
             forward[step, state] /= scales[step]
     backward, ahead = np.ones(states), np.empty(states)
     for step in range(steps - 1, -1, -1):
+        anywhere = 0.0
         for state in range(states):
-            either = emitted[step, state] + alone[step]
-            forward[step, state] *= backward[state] * emitted[step, state] / either
+            either = emitted[step, state] + aside[step]
+            forward[step, state] *= backward[state] / either
+            anywhere += stray * forward[step, state]
             ahead[state] = backward[state] * either / scales[step]
-        for origin in range(states):
-            total = 0.0
+        for state in range(states):
+            forward[step, state] = (forward[step, state] + anywhere) * emitted[step, state]
+        for origin in range(states if step else 0):
+            total, weight = 0.0, forward[step - 1, origin]
+            landings = seen[MAX_TOKENS - origin :]
             for state in range(states):
-                total += moves[origin, state] * ahead[state]
+                onward = moves[origin, state] * ahead[state]
+                landings[state] += weight * onward
+                total += onward
             backward[origin] = total
     return forward
 
@@ -74,9 +91,12 @@ def _expect(
     alone: tuple[Floats, Floats],
     jumps: Floats,
     links: Strengths,
-) -> None:
-    """Fill in, for each cell of each sentence pair, how far both models believe in its link."""
-    at = 0
+) -> Floats:
+    """Fill in, for each cell of each sentence pair, how far both models believe in its link.
+
+    Returns each model's expected counts of jumps.
+    """
+    at, seen = 0, np.zeros_like(jumps)
     for pair in range(len(offsets[0]) - 1):
         source_alone = alone[0][offsets[0][pair] : offsets[0][pair + 1]]
         target_alone = alone[1][offsets[1][pair] : offsets[1][pair + 1]]
@@ -87,12 +107,13 @@ def _expect(
                 cell = cells[at + row * columns + column]
                 of_source[row, column], of_target[column, row] = chances[0][cell], chances[1][cell]
         if rows and columns:
-            of_source = _posteriors(of_source, source_alone, jumps)
-            of_target = _posteriors(of_target, target_alone, jumps)
+            of_source = _posteriors(of_source, source_alone, jumps[0], seen[0])
+            of_target = _posteriors(of_target, target_alone, jumps[1], seen[1])
         for row in range(rows):
             for column in range(columns):
                 links[at] = of_source[row, column] * of_target[column, row]
                 at += 1
+    return seen
 
 
 def _cells(source: Corpus, target: Corpus) -> tuple[Cells, Cells, Cells]:
@@ -124,13 +145,14 @@ def link_strengths(pairs: Sequence[Pair]) -> list[Strengths]:
     source, target = (stems.encode(pair[side] for pair in pairs) for side in (0, 1))
     cells, source_stems, target_stems = _cells(source, target)
     offsets, alone = (source.offsets, target.offsets), (_unaligned(source), _unaligned(target))
-    jumps = np.arange(1.0, MAX_TOKENS + 2) ** -_JUMP_DECAY
     sizes, longer = source.lengths * target.lengths, np.maximum(source.lengths, target.lengths)
     links = np.repeat((1 / longer.clip(1)).astype(np.float32), sizes)
+    distances = np.abs(np.arange(-MAX_TOKENS, MAX_TOKENS + 1) - 1)
+    jumps = first_jumps = np.tile(_JUMP_PRIOR * (distances + 1.0) ** -_FIRST_DECAY, (2, 1))
     for _ in range(_ROUNDS):
         # Names, numbers and cognates share a stem, and start with one sighting to their credit.
         counts = np.bincount(cells, links).astype(np.float64) + (source_stems == target_stems)
         chances = _conditional(counts, target_stems), _conditional(counts, source_stems)
-        _expect(cells, offsets, chances, alone, jumps, links)
+        jumps = first_jumps + _expect(cells, offsets, chances, alone, jumps, links)
     parts = np.split(links, np.cumsum(sizes)[:-1])
     return [part.reshape(len(a), len(b)) for part, (a, b) in zip(parts, pairs, strict=True)]

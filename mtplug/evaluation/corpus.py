@@ -50,21 +50,18 @@ def _from_packed(segments: list[bytes]) -> Corpus:
     return Corpus.of(np.frombuffer(b"".join(segments), np.int32), sizes // _TOKEN_BYTES)
 
 
-class Vocabulary(dict[str, bytes]):
+class Vocabulary(dict[str, bytearray]):
     """Maps a word to the packed numbers of its tokens, which are worked out when it is new."""
 
     def __init__(self, tokens: Split) -> None:
         self._tokens = tokens
         self.numbers: dict[str, int] = {}
 
-    def __missing__(self, word: str) -> bytes:
-        numbers = self.numbers
-        self[word] = packed = b"".join(
-            [
-                numbers.setdefault(token, len(numbers)).to_bytes(_TOKEN_BYTES, sys.byteorder)
-                for token in self._tokens(word)
-            ]
-        )
+    def __missing__(self, word: str) -> bytearray:
+        numbers, packed = self.numbers, bytearray()
+        for token in self._tokens(word):
+            packed += numbers.setdefault(token, len(numbers)).to_bytes(_TOKEN_BYTES, sys.byteorder)
+        self[word] = packed
         return packed
 
     def encode(self, segments: Iterable[list[str]]) -> Corpus:

@@ -94,7 +94,7 @@ class Tokenized:
         if self.convention.shortest_reference:
             return rising[:, :1]
         distances = np.abs(rising[:, None, :] - lengths[:, :, None])
-        closest = np.take_along_axis(rising, distances.argmin(axis=2), axis=1)
+        closest: Ints = np.take_along_axis(rising, distances.argmin(axis=2), axis=1)
         if self.convention.like and not self.convention.is_mteval:
             far = distances.min(axis=2) + (closest > _MULTI_BLEU_LIMIT) > _MULTI_BLEU_LIMIT
             closest[far] = _MULTI_BLEU_LIMIT

@@ -81,9 +81,10 @@ def read_judgements(
     """Sum up one sheet for each judge. The key is by default the one beside the first sheet."""
     if len({os.path.realpath(sheet) for sheet in sheets}) < max(len(sheets), 1):
         raise InputError("a sheet is missing or given twice", remedy="give one for each judge")
-    if key is None and not os.path.exists(key := key_beside(sheets[0])):
-        raise InputError("there is no key here", path=key, remedy="name the key with --key")
-    unblinding = read_key(key)
+    beside = key_beside(sheets[0])
+    if key is None and not beside.exists():
+        raise InputError("there is no key here", path=beside, remedy="name the key with --key")
+    unblinding = read_key(key or beside)
     items = {item for use in unblinding.uses for item in use}
     marks = {os.fspath(sheet): _read_marks(sheet, items) for sheet in sheets}
     table = _verdict_table(unblinding, marks.values())

@@ -5,9 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from mtplug.evaluation.aligner import MAX_TOKENS, Pair, Strengths, link_strengths
 from mtplug.evaluation.streams import Stream, StreamReader, Text, align
-from mtplug.evaluation.words import MOSES_TOKEN, Span, source_pattern, target_spans, target_tokens
+from mtplug.evaluation.words import (
+    MOSES_TOKEN,
+    Span,
+    fold,
+    source_pattern,
+    target_spans,
+    target_tokens,
+)
 from mtplug.moses.alignment import parse_links
-from mtplug.moses.tokens import unescape
 from mtplug.tagging import PhrasalVerb, Tagger
 
 # For each phrasal verb in order, and each reference, positions in `target_tokens`.
@@ -16,6 +22,11 @@ Links = list[list[list[int]]]
 MAX_TRAINING_PAIRS = 20_000
 _EXAMPLES_OF_A_VERB = 40
 _LINK_THRESHOLD = 0.2
+
+
+def _core(pv: PhrasalVerb) -> list[int]:
+    """The words that carry the verb's meaning: a particle does, but a preposition stands apart."""
+    return [pv.verb, pv.particles[0]] if pv.kind == "particle" else [pv.verb]
 
 
 class Source:
@@ -33,14 +44,15 @@ class Source:
         return [found.span() for found in self._token.finditer(self.lines[segment])]
 
     def words(self, segment: int) -> list[str]:
-        """The tokens as the aligner sees them, with each PV's verb in its base form."""
+        """The tokens as the aligner sees them, with the base form of each PV's verb in its core."""
         factors, tokens = self.tagger.factors, self._token.findall(self.lines[segment])
         if factors.delimiter in self.lines[segment]:
             wanted = (factors.text or 0) + 1
             tokens = [token.split(factors.delimiter)[:wanted][-1] for token in tokens]
-        words = [unescape(token) if "&" in token else token.casefold() for token in tokens]
+        words = [fold(token) for token in tokens]
         for pv in self.pvs.get(segment, ()):
-            words[pv.verb] = pv.lemma.split()[0]
+            for position in _core(pv):
+                words[position] = pv.lemma.split()[0]
         return words
 
     def pair(self, segment: int, translation: Stream) -> Pair:
@@ -89,8 +101,8 @@ def learnt_links(
 
 
 def _linked(pv: PhrasalVerb, strengths: Strengths) -> list[int]:
-    """Nothing unless the verb itself is linked: a lone preposition is in almost any output."""
-    if not strengths.size or strengths[pv.verb].sum() <= _LINK_THRESHOLD:
+    """Nothing unless the core is linked: a lone preposition is in almost any output."""
+    if not strengths.size or strengths[_core(pv)].sum() <= _LINK_THRESHOLD:
         return []
     together = strengths[[pv.verb, *pv.particles]].sum(axis=0)
     return [position for position, strength in enumerate(together) if strength > _LINK_THRESHOLD]

@@ -1,11 +1,12 @@
 """Scoring systems against references, on the whole test set and on its phrasal-verb slices."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mtplug.errors import InputError
 from mtplug.evaluation import metrics
@@ -13,7 +14,13 @@ from mtplug.evaluation.conventions import Convention
 from mtplug.evaluation.corpus import Floats
 from mtplug.evaluation.counts import Tokenized, character_statistics
 from mtplug.evaluation.results import Report, Slice, SystemScores
-from mtplug.evaluation.significance import DEFAULT_SAMPLES, SHUFFLES_PER_SAMPLE, Metric, assess
+from mtplug.evaluation.significance import (
+    DEFAULT_SAMPLES,
+    SHUFFLES_PER_SAMPLE,
+    Formula,
+    Metric,
+    assess,
+)
 from mtplug.evaluation.streams import Text
 from mtplug.evaluation.testset import Systems, load_test_set
 
@@ -53,6 +60,10 @@ def score(
         raise InputError(
             "a lexicon, factors, an alignment or training text is of no use without the source",
             remedy="add the source text",
+        )
+    if alignment is not None and training_text is not None:
+        raise InputError(
+            "training text serves only to learn an alignment", remedy="give one of them, not both"
         )
     if samples and not MIN_SAMPLES <= samples <= MAX_SAMPLES:
         raise InputError(
@@ -103,13 +114,13 @@ class _Scorer:
     samples: int
     seed: int
 
-    def select(self, chosen: np.typing.NDArray[np.bool_]) -> "_Scorer":
+    def select(self, chosen: NDArray[np.bool_]) -> "_Scorer":
         """NIST's weights are counted anew, so a slice scores as it would in a file of its own."""
         characters = None if self.characters is None else self.characters[chosen]
         return replace(self, tokens=self.tokens.select(chosen), characters=characters)
 
     def assess(self, pv_hits: Floats | None = None) -> list[SystemScores]:
-        formulas: dict[str, Callable[[Floats], Floats]] = {
+        formulas: dict[str, Formula] = {
             "bleu": partial(metrics.bleu, smoothing=self.tokens.convention.smoothing),
             "nist": metrics.nist,
             "length_ratio": metrics.length_ratio,

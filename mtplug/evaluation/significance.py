@@ -1,11 +1,12 @@
 """Confidence intervals and tests, from tables of (segments, outputs, columns)."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mtplug.evaluation.corpus import Floats
 from mtplug.evaluation.results import (
@@ -16,11 +17,14 @@ from mtplug.evaluation.results import (
     SystemScores,
 )
 
+Formula = Callable[[Floats], Floats]
+
 DEFAULT_SAMPLES = 1000
 SHUFFLES_PER_SAMPLE = 10
 
-_BATCH_CELLS = 1 << 21
+_BATCH_CELLS = 1 << 17
 _SHUFFLE_PATTERNS = 1024
+_FEW_SEGMENTS = 100
 # Two differences this close are one value, apart from rounding.
 _TIE = 1e-4
 
@@ -28,16 +32,21 @@ _TIE = 1e-4
 class Metric(NamedTuple):
     """A formula, and the columns of the table whose sums it reads."""
 
-    formula: Callable[[Floats], Floats]
+    formula: Formula
     columns: slice
 
-    def __call__(self, sums: Floats) -> Floats:
+    def score(self, sums: Floats) -> Floats:
         return self.formula(sums[..., self.columns])
 
 
 def _batches(draws: int, cells_each: int) -> Iterator[int]:
     size = max(16, _BATCH_CELLS // max(cells_each, 1))
     return (min(size, draws - done) for done in range(0, draws, size))
+
+
+def _varying(table: Floats) -> NDArray[np.bool_]:
+    """The segments in which the outputs' statistics are not all the same."""
+    return np.asarray((table != table[:, :1]).any(axis=(1, 2)))
 
 
 def bootstrap_sums(table: Floats, samples: int, seed: int) -> Floats:
@@ -58,21 +67,31 @@ def shuffled_sums(table: Floats, first: int, shuffles: int, seed: int) -> tuple[
     hands = random.permuted(np.tile(np.arange(runs) < first, (_SHUFFLE_PATTERNS, 1)), axis=1)
     # With every rotation of each pattern, all runs are exactly as likely to go to a side.
     patterns = np.concatenate([np.roll(hands, shift, 1) for shift in range(runs)], dtype=np.float32)
-    varying = table[(table != table[:, :1]).any(axis=(1, 2))]
-    # Deviations from a segment's mean are small enough for single precision.
-    deviations = (varying - varying.mean(axis=1, keepdims=True)).astype(np.float32)
+    varying = table[_varying(table)]
+    # Counts less those of one run are small whole numbers, which single precision sums exactly.
+    deviations = (varying - varying[:, :1]).astype(np.float32)
     flat, moved = deviations.reshape(-1, table.shape[2]), []
     for size in _batches(shuffles, len(flat)):
         dealt = patterns.take(random.integers(len(patterns), size=(size, len(varying))), axis=0)
         moved.append(dealt.reshape(size, len(flat)) @ flat)
-    mean, shift = table.sum(axis=0).mean(axis=0), np.concatenate(moved)
-    return mean + shift / first, mean - shift / (runs - first)
+    totals = table.sum(axis=0)
+    ours = first * totals[0] + np.concatenate(moved)
+    return ours / first, (totals.sum(axis=0) - ours) / (runs - first)
 
 
 def _p_value(chance: Floats, observed: float) -> float:
     """The share of chance differences that are at least as large. A tie counts as chance."""
     extreme = np.count_nonzero(np.abs(chance) >= abs(observed) * (1 - _TIE) - 1e-9)
     return float((extreme + 1) / (len(chance) + 1))
+
+
+def _randomisation(
+    table: Floats, first: int, formulas: Iterable[Formula], samples: int, seed: int
+) -> list[float]:
+    """MultEval's test, by each formula, of the `first` runs in the table against the others."""
+    ours, theirs = shuffled_sums(table, first, samples * SHUFFLES_PER_SAMPLE, seed)
+    pooled = np.array([side.mean(axis=0) for side in np.split(table.sum(axis=0), [first])])
+    return [_p_value(f(ours) - f(theirs), float(np.diff(f(pooled))[0])) for f in formulas]
 
 
 def _interval(resampled: Floats) -> Interval:
@@ -100,11 +119,11 @@ class _Analysis:
     def __init__(self, table: Floats, metrics: Mapping[str, Metric], samples: int, seed: int):
         self.table, self.metrics, self.samples, self.seed = table, metrics, samples, seed
         self.sums = table.sum(axis=0)
-        self.scores = {name: metric(self.sums) for name, metric in metrics.items()}
+        self.scores = {name: metric.score(self.sums) for name, metric in metrics.items()}
         self.resampled = {}
         if samples:
             sums = bootstrap_sums(table, samples, seed)
-            self.resampled = {name: metric(sums) for name, metric in metrics.items()}
+            self.resampled = {name: metric.score(sums) for name, metric in metrics.items()}
 
     def estimate(self, metric: str, runs: range) -> Estimate:
         scores = self.scores[metric][runs]
@@ -120,32 +139,29 @@ class _Analysis:
         )
 
     def compare(self, runs: range, baseline: range) -> Iterator[tuple[str, Comparison]]:
-        shuffled = None
-        if len(runs) + len(baseline) > 2:
-            both, shuffles = self.table[:, [*runs, *baseline]], self.samples * SHUFFLES_PER_SAMPLE
-            shuffled = shuffled_sums(both, len(runs), shuffles, self.seed)
-        for name, metric in self.metrics.items():
+        both, several = self.table[:, [*runs, *baseline]], len(runs) + len(baseline) > 2
+        test = "approximate randomisation" if several else "paired bootstrap"
+        metrics = [metric.score for metric in self.metrics.values()]
+        shuffled = (
+            _randomisation(both, len(runs), metrics, self.samples, self.seed) if several else []
+        )
+        for number, (name, metric) in enumerate(self.metrics.items()):
             ours, theirs = self.scores[name][runs], self.scores[name][baseline]
             difference, resampled = float(ours.mean() - theirs.mean()), self.resampled[name]
             differences = resampled[:, runs].mean(axis=1) - resampled[:, baseline].mean(axis=1)
-            if shuffled:
-                pooled = (metric(self.sums[side].mean(axis=0)) for side in (runs, baseline))
-                p = _p_value(metric(shuffled[0]) - metric(shuffled[1]), np.subtract(*pooled))
+            if several:
+                p = shuffled[number]
             else:
-                floor = self._least_p(metric, runs[0], baseline[0])
-                p = max(_p_value(differences - difference, difference), floor)
-            test = "approximate randomisation" if shuffled else "paired bootstrap"
+                p = max(_p_value(differences - difference, difference), self._least_p(both, metric))
             interval = _interval(differences)
             yield name, Comparison(difference, interval, test, p, _welch(ours, theirs))
 
-    def _least_p(self, metric: Metric, ours: int, theirs: int) -> float:
-        """The chance that all differing segments favour one side: no paired test can go lower.
-
-        Without this floor the bootstrap finds a handful of segments highly significant.
-        """
-        columns = self.table[..., metric.columns]
-        differing = np.count_nonzero((columns[:, ours] != columns[:, theirs]).any(axis=1))
-        return min(1.0, 0.5 ** (int(differing) - 1))
+    def _least_p(self, pair: Floats, metric: Metric) -> float:
+        """Where few segments differ the bootstrap is too bold, but randomisation is still valid."""
+        own = pair[..., metric.columns]
+        if np.count_nonzero(_varying(own)) >= _FEW_SEGMENTS:
+            return 0.0
+        return _randomisation(own, 1, [metric.formula], self.samples, self.seed)[0]
 
 
 def assess(

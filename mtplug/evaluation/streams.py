@@ -44,7 +44,7 @@ def is_path(text: object) -> bool:
 
 
 class StreamReader:
-    """Reads each file once, since a pipe or one WMT file may serve in several roles."""
+    """Reads each file once, since one WMT file may serve in several roles."""
 
     def __init__(self) -> None:
         self._files: dict[str, dict[Role, list[Stream]]] = {}
@@ -56,6 +56,10 @@ class StreamReader:
         path = os.fspath(text)
         if path not in self._files:
             self._files[path] = _read_file(path)
+        elif path == "-" and any(one.ids is None for one in self._files[path].get(role, ())):
+            raise InputError(
+                "it can hold only one of the texts", path=path, remedy="give the others as files"
+            )
         if streams := self._files[path].get(role):
             return streams
         held = " and ".join(self._files[path]) or "other"

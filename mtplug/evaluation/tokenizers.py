@@ -65,7 +65,16 @@ def _load_alone(module: str, name: str) -> Callable[[str], str]:
 def _word_by_13a() -> Split:
     """13a never looks across a blank, so a word has the same tokens alone as in its line."""
     tokenize = _load_alone("tokenizer_13a", "Tokenizer13a")
-    return lambda word: [word] if word.isalnum() else tokenize(word).split()
+
+    def tokens(word: str) -> list[str]:
+        # Nine words in ten have one of these two shapes, and need no regular expression.
+        if word.isalnum():
+            return [word]
+        if word[-1] in ',.:;!?)"' and word[:-1].isalpha():
+            return [word[:-1], word[-1]]
+        return tokenize(word).split()
+
+    return tokens
 
 
 def _join_broken_words(line: str) -> str:

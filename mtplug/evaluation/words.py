@@ -27,6 +27,11 @@ def source_pattern(lines: Sequence[str]) -> re.Pattern[str]:
     return _ENGLISH_TOKEN if clinging > apart else MOSES_TOKEN
 
 
+def fold(token: str) -> str:
+    """A token without Moses' escapes and without case."""
+    return unescape(token) if token[:1] in "&@" else token.casefold()
+
+
 def target_spans(line: str) -> list[Span]:
     """Where the tokens of a translation stand. Raw and tokenised text have the same words."""
     return [found.span() for found in _TARGET_TOKEN.finditer(line)]
@@ -34,10 +39,7 @@ def target_spans(line: str) -> list[Span]:
 
 def target_tokens(line: str) -> list[str]:
     """The tokens at `target_spans`, folded for comparing."""
-    return [
-        unescape(token) if "&" in token else token.casefold()
-        for token in _TARGET_TOKEN.findall(line)
-    ]
+    return [fold(token) for token in _TARGET_TOKEN.findall(line)]
 
 
 def is_word(token: str) -> bool:
