@@ -29,7 +29,7 @@ COMPLEMENTS = _words(
 
 _PLACEHOLDERS = _words("it one oneself someone")
 _FIXED_TAILS = frozenset({"afoul of", "go of", "hold of", "rid of", "short of"})
-_VERB = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
+_VERB = re.compile(r"'?[^\W\d_]+(?:['-][^\W\d_]+)*")
 
 
 def has_phrasal_shape(lemma: str) -> bool:

@@ -1,6 +1,8 @@
 import bz2
 import gzip
 import json
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -168,6 +170,15 @@ def test_a_bad_dump_leaves_the_old_lexicon(dumps, write, build):
         with pytest.raises(InputError, match=message):
             build(wiktionary=write("d", data), index=lines and write("i", lines))
         assert old.read_text() == "old"
+
+
+def test_an_early_error_in_a_long_bzip2_dump_ends_the_program_cleanly(dumps, write):
+    filler = bz2.compress(dumps.page("cat", "text " * 50_000).encode())
+    dump = write("d", bz2.compress(dumps.header.encode() + b"</page>") + filler * 200)
+    options = ["--wiktionary", dump, "--threads", "2", "-o", "-"]
+    command = [sys.executable, "-m", "mtplug", "lexicon", "build", *options]
+    done = subprocess.run(command, capture_output=True, check=False)
+    assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
 
 
 def test_kaikki(write, build):

@@ -1,10 +1,13 @@
 """Reading only those streams of a multistream dump that its index says are of interest."""
 
 import bz2
+import io
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
+
+import indexed_bzip2
 
 from mtplug.errors import InputError
 from mtplug.files import BLOCK_BYTES, StrPath, read_blocks
@@ -14,6 +17,7 @@ from mtplug.threads import map_in_order
 
 MAX_STREAM_BYTES = 64 << 20
 _READ_BYTES = 1 << 16
+_STREAM_START = re.compile(rb"BZh[1-9]1AY&SY")
 _LINE = re.compile(rb"(\d{1,18}):\d+:(.+?)\r?")
 _PROMISING_END = re.compile(rf" (?:{'|'.join(sorted(LAST_WORDS))})\r?$".encode(), re.MULTILINE)
 
@@ -60,14 +64,25 @@ def mismatch(problem: str, dump: StrPath) -> InputError:
     )
 
 
-def _stream_at(dump: StrPath, offset: int) -> bytes:
-    decompressor, data = bz2.BZ2Decompressor(), b""
+def _packed_stream(dump: StrPath, offset: int) -> bytes:
+    """The bytes from `offset` up to the start of the next stream."""
+    packed = b""
     with open(dump, "rb") as file:
         file.seek(offset)
-        while not decompressor.eof:
-            if len(data) >= MAX_STREAM_BYTES or not (packed := file.read(_READ_BYTES)):
+        while not (following := _STREAM_START.search(packed, 1)):
+            more = file.read(max(_READ_BYTES, len(packed)))
+            if not more or len(packed) >= MAX_STREAM_BYTES:
                 raise EOFError(f"the one at byte {offset} has no end")
-            data += decompressor.decompress(packed, MAX_STREAM_BYTES - len(data))
+            packed += more
+    return packed[: following.start()]
+
+
+def _stream_at(dump: StrPath, offset: int) -> bytes:
+    """indexed_bzip2 is three times as fast as bz2, but must be given one whole stream."""
+    with indexed_bzip2.open(io.BytesIO(_packed_stream(dump, offset)), 1) as plain:
+        data: bytes = plain.read(MAX_STREAM_BYTES)
+    if len(data) == MAX_STREAM_BYTES:
+        raise ValueError(f"the one at byte {offset} is over {MAX_STREAM_BYTES >> 20} MB")
     return data
 
 
@@ -89,5 +104,5 @@ def selected_xml(
                 advance(1)
                 yield data
         yield from _streams_from(dump, last_offset)
-    except (OSError, EOFError) as error:
+    except (OSError, EOFError, RuntimeError, ValueError) as error:
         raise mismatch(f"a bzip2 stream cannot be read ({error})", dump) from error

@@ -3,9 +3,12 @@
 import codecs
 import io
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator
+from contextlib import closing
 from functools import partial
 from itertools import chain
+
+import indexed_bzip2
 
 from mtplug.errors import InputError
 from mtplug.files import BLOCK_BYTES, MAX_LINE_BYTES, StrPath, read_blocks
@@ -29,10 +32,8 @@ def _is_bzip2(path: StrPath) -> bool:
         return file.read(3) == b"BZh"
 
 
-def _bzip2_blocks(path: StrPath, threads: int | None) -> Iterator[bytes]:
+def _bzip2_blocks(path: StrPath, threads: int | None) -> Generator[bytes, None, None]:
     """Decompress on all cores, ahead of the parser."""
-    import indexed_bzip2
-
     try:
         with (
             indexed_bzip2.open(os.fspath(path), threads or available_cores()) as plain,
@@ -81,6 +82,11 @@ def _indexed_verbs(path: StrPath, index_path: StrPath, threads: int | None) -> l
 
 def _streamed_verbs(path: StrPath, threads: int | None) -> list[Verb]:
     blocks = _bzip2_blocks(path, threads) if _is_bzip2(path) else read_blocks(path, label=_LABEL)
+    with closing(blocks):  # Decompressing threads that outlive an error abort the interpreter.
+        return _parse_blocks(blocks, path)
+
+
+def _parse_blocks(blocks: Iterator[bytes], path: StrPath) -> list[Verb]:
     first = next(blocks, b"")
     blocks = chain([first], blocks)
     opening = first.removeprefix(codecs.BOM_UTF8).lstrip()[:1]
