@@ -55,13 +55,19 @@ def evaluate(as_json: bool, **options: Any) -> None:
 @click.option(
     "--wordnet", type=click.Path(), required=True, help="WordNet's folder, which holds index.verb."
 )
+@click.option(
+    "--exclude",
+    type=FILE,
+    multiple=True,
+    help="A test file whose sentences are kept out of training. May be repeated.",
+)
 @_options.output("The model file to write.", required=True)
 @_options.lexicon
 @_options.seed
-def train(
-    treebanks: tuple[str, ...], wordnet: str, output: str, lexicon: str | None, seed: int
-) -> None:
+def train(output: str, lexicon: str | None, **options: Any) -> None:
     """Train a model on English Universal Dependencies treebanks, for `--model`.
+
+    The weights for `--strict` are learnt from those TREEBANKS that are .cupt files.
 
     \b
     Example:
@@ -71,7 +77,7 @@ def train(
     from mtplug.outputs import raw_output
     from mtplug.tagging import train_tagger
 
-    with raw_output(output, inputs=[*treebanks, lexicon]) as stream:
-        model = train_tagger(treebanks, wordnet, lexicon=load_lexicon(lexicon), seed=seed)
+    with raw_output(output, inputs=[*options["treebanks"], *options["exclude"], lexicon]) as stream:
+        model = train_tagger(lexicon=load_lexicon(lexicon), **options)
         stream.write(model.to_bytes())
     click.echo(f"Wrote {output}. Use it with: mtplug tag --model {output} TEXT", err=True)

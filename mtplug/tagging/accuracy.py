@@ -8,7 +8,7 @@ import numpy as np
 
 from mtplug.errors import InputError
 from mtplug.files import StrPath
-from mtplug.tagging.matches import PARTICLE, UNIT, PhrasalVerb, text_ranges
+from mtplug.tagging.matches import PARTICLE, UNIT, Finder, PhrasalVerb, text_ranges
 from mtplug.tagging.occurrences import MAX_PHRASE_LENGTH, TrainingTextTagger
 from mtplug.tagging.tagger import Tagger
 from mtplug.tagging.treebank import Sentence, read_treebank
@@ -105,7 +105,7 @@ def _phrases(sentences: Iterable[Sentence]) -> Iterator[tuple[str, bool]]:
 def score_phrases(sentences: Sequence[Sentence], tagger: Tagger) -> dict[str, Accuracy]:
     """Score both ways of labelling phrases. The cases have a candidate or a gold particle verb."""
     in_context = TrainingTextTagger(tagger, [sentence.text for sentence in sentences])
-    ways = {"phrases alone": tagger, "phrases by training text": in_context}
+    ways: dict[str, Finder] = {"phrases alone": tagger, "phrases by training text": in_context}
     scores = {name: Accuracy(cases=0) for name in ways}
     phrases = _phrases(sentences)
     while batch := list(islice(phrases, 50_000)):

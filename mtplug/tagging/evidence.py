@@ -5,7 +5,7 @@ import numpy as np
 from mtplug.tagging import linear, matches, scanning, usage
 from mtplug.tagging import word_classes as classes
 from mtplug.tagging.matches import Table
-from mtplug.tagging.scanning import TOKEN_COLUMNS, helper, loop
+from mtplug.tagging.scanning import TOKEN_COLUMNS, WORD, helper, loop
 from mtplug.tagging.word_classes import CLASS, STEM
 
 # The outcomes are the first three kinds of `matches.KINDS`, and this.
@@ -83,6 +83,8 @@ def _filler(tokens: Table, start: int, end: int) -> int:
         label = tokens[row, CLASS]
         if label == classes.ADVERB:
             sort = ADVERBS
+        elif tokens[row, WORD] == scanning.POSSESSIVE and filler == NOUN_PHRASE and row < end - 1:
+            sort = NOUN_PHRASE
         elif label == classes.PRONOUN:
             sort = PRONOUN if filler <= ADVERBS else LONG_PHRASE
         elif label == classes.DETERMINER:

@@ -27,7 +27,7 @@ def _epoch(
         for feature in hashed[example]:
             state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
             kept[count] = feature
-            count += (state >> np.uint64(40)) >= dropout * 2**24
+            count += int((state >> np.uint64(40)) >= dropout * 2**24)
         gradient[:] = 0
         for feature in kept[:count]:
             for outcome in range(outcomes):

@@ -29,10 +29,11 @@ NO_VERB, NEW_CLAUSE, DETACHED, FREE_PREPOSITION, INSEPARABLE = range(3, 8)
 UNLISTED, OVERLAPPED, NOT_LEXICALISED = range(8, 11)
 
 # Chosen by cross-validation. Treebanks disagree on which adverbs are particles, so once a word is
-# surely the verb's adverb, a modest share makes it one, and more so if it follows an object.
+# surely the verb's adverb, a modest share makes it one, and less will do in an idiom or
+# after an object.
 RELATED_THRESHOLD = 0.55
 ADVERBIAL_THRESHOLD = 0.45
-PARTICLE_SHARE, SHIFTED_SHARE, IDIOM_SHARE, UNLISTED_SHARE = 0.42, 0.3, 0.2, 0.6
+PARTICLE_SHARE, SHIFTED_SHARE, IDIOM_SHARE, UNLISTED_SHARE = 0.45, 0.3, 0.2, 0.6
 _IDIOM = usage.IDIOMATIC | usage.SEPARABLE
 STRICT_THRESHOLD = 0.25
 
@@ -120,9 +121,10 @@ def _is_detached(tokens: Table, first: int, entry: int) -> bool:
 
 
 @helper
-def _kind(shares: Scores, filler: int, entry: int, surely_adverb: bool) -> int:
+def _kind(shares: Scores, filler: int, entry: int, shifted: bool, before_object: bool) -> int:
     if entry & usage.EXPRESSION:
         return matches.EXPRESSION
+    surely_adverb = shifted or (before_object and entry & usage.OBJECT_FIRST != 0)
     adverbial = shares[PARTICLE] + shares[LITERAL]
     likely_adverb = adverbial > ADVERBIAL_THRESHOLD * (adverbial + shares[PREPOSITIONAL])
     if not (entry & usage.ADVERBIAL and (surely_adverb or likely_adverb)):
@@ -131,7 +133,7 @@ def _kind(shares: Scores, filler: int, entry: int, surely_adverb: bool) -> int:
     if not entry & usage.LISTED:
         needed = UNLISTED_SHARE
     elif entry & (_IDIOM | usage.MOTION) == _IDIOM:
-        needed = IDIOM_SHARE
+        needed = 0 if before_object else IDIOM_SHARE
     return PARTICLE if shares[PARTICLE] > needed * adverbial else LITERAL
 
 
@@ -161,8 +163,7 @@ def _decide(
         bare = _is_bare(tokens, verb, first, first + candidates[row, LENGTH], filler, entry)
         shifted = first > verb + 1 and (bare or _follows_object(tokens, verb, first, filler, entry))
         before_object = facts[row, evidence.FRAME] == evidence.BEFORE_OBJECT
-        surely_adverb = shifted or (before_object and entry & usage.OBJECT_FIRST != 0)
-        kind = _kind(shares[row], filler, entry, surely_adverb)
+        kind = _kind(shares[row], filler, entry, shifted, before_object)
         if _is_no_verb(tokens, verb):
             reason = NO_VERB
         elif _is_detached(tokens, first, entry):

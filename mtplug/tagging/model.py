@@ -13,6 +13,8 @@ from mtplug.errors import InputError
 from mtplug.files import StrPath, open_input
 from mtplug.tagging import evidence, word_classes
 from mtplug.tagging.linear import Weights
+from mtplug.tagging.scanning import BOUNDARY, CUT
+from mtplug.tagging.vocabulary import RESERVED
 from mtplug.tagging.word_classes import Traits
 
 VERSION = 1
@@ -64,9 +66,9 @@ def _read(path: StrPath) -> TaggerModel:
     with open_input(path) as stream:
         content = io.BytesIO(stream.read(MAX_BYTES))
     try:
-        with np.lib.npyio.NpzFile(content) as arrays:
-            if sum(member.file_size for member in arrays.zip.infolist()) > MAX_BYTES:
-                raise ValueError(f"it holds over {MAX_BYTES >> 20} MB")
+        if sum(member.file_size for member in zipfile.ZipFile(content).infolist()) > MAX_BYTES:
+            raise ValueError(f"it holds over {MAX_BYTES >> 20} MB")
+        with np.lib.npyio.NpzFile(content, allow_pickle=False) as arrays:
             if (version := int(arrays["version"])) != VERSION:
                 raise InputError(
                     f"the model has format version {version}, and this mtplug reads {VERSION}",
@@ -76,14 +78,26 @@ def _read(path: StrPath) -> TaggerModel:
             words = arrays["words"].tobytes().decode().split("\n")
             traits = Traits(*arrays["traits"].astype(np.int32))
             weights = {name: np.ascontiguousarray(arrays[name], np.int8) for name in _SHAPES}
-        if traits.stem.shape != (len(words),) or any(
-            weights[name].shape != shape for name, shape in _SHAPES.items()
-        ):
-            raise ValueError("an array has the wrong shape")
+        model = TaggerModel(words, traits, **weights)
+        if not _is_sound(model):
+            raise ValueError("its arrays do not fit together")
     except (KeyError, TypeError, ValueError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
             f"this is not a tagger model ({error})",
             path=path,
             remedy="give a file written by `mtplug tagger train`",
         ) from error
-    return TaggerModel(words, traits, **weights)
+    return model
+
+
+def _is_sound(model: TaggerModel) -> bool:
+    """Check what the kernels, which test no bounds, rely on."""
+    words, traits = model.words, model.traits
+    return bool(
+        all(getattr(model, name).shape == shape for name, shape in _SHAPES.items())
+        and tuple(words[: len(RESERVED)]) == RESERVED
+        and traits.stem.shape == (len(set(words)),) == (len(words),)
+        and 0 <= traits.stem.min() <= traits.stem.max() < len(words)
+        and traits.certain.max() <= word_classes.EDGE
+        and (traits.certain[[CUT, BOUNDARY]] == word_classes.EDGE).all()
+    )

@@ -102,9 +102,9 @@ def _votes(
     tagger: Tagger, lines: Iterable[str], factors: Factors, max_length: int
 ) -> Iterator[Hashes]:
     """For each batch of sentences, a vote from each phrase around each candidate."""
-    judge = Tagger(
-        tagger.lexicon, factors=factors, model=tagger.model, unlisted=False, strict=tagger.strict
-    )
+    judge = tagger
+    if factors != tagger.factors:
+        judge = Tagger(tagger.lexicon, factors=factors, model=tagger.model, strict=tagger.strict)
     as_table = copy.copy(tagger.matcher)  # It must see no more of a token than the table shows.
     as_table.factors = replace(factors, word=None) if tagger.factors.word is None else factors
     if tagger.factors.lemma is None:
@@ -123,7 +123,9 @@ def _votes(
                 ends = (candidates[:, FIRST] + 1 + right).astype(np.int64)
                 inside = (starts >= candidates[:, ORIGIN]) & (ends <= hasher.unit_ends)
                 rows = np.flatnonzero(inside & (ends - starts <= max_length))
-                yield hasher.hash(rows, starts[rows], ends[rows]) << _KIND_BITS | kinds[rows]
+                yield np.bitwise_or(
+                    hasher.hash(rows, starts[rows], ends[rows]) << _KIND_BITS, kinds[rows]
+                )
 
 
 def _majorities(votes: Iterable[Hashes]) -> tuple[Hashes, Table]:

@@ -15,7 +15,7 @@ PADDING = 2  # rows on either side of a unit, so that features may look past its
 
 # Word numbers that stand for something other than a spelling.
 UNKNOWN, CUT, BOUNDARY, NUMBER, PUNCTUATION, GAP = range(6)
-HAVE, UP, TO = range(6, 9)  # words that the grammar names
+HAVE, UP, TO, POSSESSIVE = range(6, 10)  # words that the grammar names
 GIVEN_VERB, GIVEN_OTHER = 1, 2
 SIEVE_BITS = 16
 
@@ -64,8 +64,9 @@ def insert(data: Bytes, starts: Offsets, ends: Offsets, keys: Hashes, slots: Off
 
 @helper
 def _after_bom(data: Bytes, at: int, end: int) -> int:
-    if end - at >= 3 and data[at] == 0xEF and data[at + 1] == 0xBB and data[at + 2] == 0xBF:
-        return at + 3
+    """Skip a byte order mark, unless it stands alone and so takes up a token position."""
+    if end - at > 3 and data[at] == 0xEF and data[at + 1] == 0xBB and data[at + 2] == 0xBF:
+        return at if data[at + 3] == _SPACE or data[at + 3] == _TAB else at + 3
     return at
 
 

@@ -95,8 +95,10 @@ class Trainer:
         tokens[:, CLASS] = labels
         shape = (word_classes.WEIGHT_ROWS, len(CLASSES))
         hashed = _hashed(tokens, rows * TOKEN_COLUMNS, word_classes.FEATURES, shape[0])
-        options = {"epochs": 4, "rate": 0.15, "dropout": 0.2}
-        return Classifier(traits, fit(hashed, labels[rows], shape, **options, random=self.random))
+        weights = fit(
+            hashed, labels[rows], shape, epochs=4, rate=0.15, dropout=0.2, random=self.random
+        )
+        return Classifier(traits, weights)
 
     def examples(self, spans: Sequence[Span], classifier: Classifier, phrases: bool) -> Examples:
         """Every pairing of a likely verb with a particle or preposition, listed or not."""
@@ -186,15 +188,20 @@ def train_tagger(
     treebanks: Sequence[StrPath],
     wordnet: StrPath,
     *,
+    exclude: Sequence[StrPath] = (),
     lexicon: Lexicon | None = None,
     seed: int = 1,
 ) -> TaggerModel:
-    """Train on CoNLL-U or `.cupt` files. `wordnet` is the folder that holds `index.verb`."""
+    """Train on CoNLL-U or `.cupt` files. `wordnet` is the folder that holds `index.verb`.
+
+    A sentence counts once however often it is given, and not at all if a file in `exclude` has it.
+    """
+    excluded = {sentence.text for path in exclude for sentence in read_treebank(path)}
     by_text: dict[str, Sentence] = {}
     for sentence in (sentence for path in treebanks for sentence in read_treebank(path)):
         if sentence.expressions is not None or sentence.text not in by_text:
             by_text[sentence.text] = sentence
-    sentences = list(by_text.values())
+    sentences = [sentence for text, sentence in by_text.items() if text not in excluded]
     if not any(word.relation == "compound:prt" for s in sentences for word in s.words):
         raise InputError(
             "no word in the training files has the relation compound:prt",

@@ -34,8 +34,8 @@ _OBJECT_FIRST = {
         " try turn urge"
     ),
     "in": _words(
-        "box breathe bring call carry cash chip dial drag draft draw factor fence fill hand haul key"
-        " let lock pencil phase plug pull pump punch rake reel rein rope send sign smuggle"
+        "box breathe bring call carry cash chip dial draft drag draw factor fence fill hand haul"
+        " key let lock pencil phase plug pull pump punch rake reel rein rope send sign smuggle"
         " squeeze stir suck swear throw toss tuck turn type usher"
     ),
     "over": _words("bring carry flip fork hand knock mull push send switch take think turn win"),

@@ -9,11 +9,11 @@ from mtplug.moses.tokens import Factors, escape
 from mtplug.tagging import scanning
 from mtplug.tagging.matches import Bytes, Offsets, Table, line_ranges
 
-# In the order of scanning.UNKNOWN to scanning.TO. No token holds a space, and a gap in a
-# hierarchical rule reads best as an indefinite object.
+# In the order of scanning.UNKNOWN to scanning.POSSESSIVE. No token holds a space, and a gap in
+# a hierarchical rule reads best as an indefinite object.
 RESERVED = (
     *("< unknown>", "< cut>", "< boundary>", "< number>", "< punctuation>"),
-    *("something", "have", "up", "to"),
+    *("something", "have", "up", "to", "'s"),
 )
 JOINING_HYPHEN = "@-@"
 _SYMBOLS = ("$", "€", "£", "%", "&", "#", "+", JOINING_HYPHEN)
