@@ -46,7 +46,7 @@ def check_experiment(
     if getattr(experiment, part) is None:
         raise MtplugError(f"the experiment file has no [{part}] section. Add one.")
     problems = []
-    for check in (partial(check_quotable, folder), *_input_checks(experiment, folder, part)):
+    for check in _input_checks(experiment, folder, part):
         try:
             check()
         except MtplugError as error:
@@ -57,7 +57,7 @@ def check_experiment(
         raise MtplugError("\n  ".join(["the experiment cannot start:", *dict.fromkeys(problems)]))
 
 
-def check_quotable(path: Path) -> None:
+def _check_quotable(path: Path) -> None:
     if found := _UNQUOTABLE.search(str(path)):
         raise InputError(
             f"Moses cannot work with a path that holds {found[0]!r}",
@@ -103,6 +103,7 @@ def _actions(experiment: Experiment) -> set[str]:
 def _input_checks(
     experiment: Experiment, folder: Path, part: Part
 ) -> Iterator[Callable[[], object]]:
+    yield partial(_check_quotable, folder)
     train = experiment.train
     sets = [files for files in (train, experiment.tune, getattr(experiment, part)) if files]
     for files in sets:

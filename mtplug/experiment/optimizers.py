@@ -42,7 +42,7 @@ def mira_is_sound(kbmira: Path) -> bool:
 
 
 def with_sound_optimizer(experiment: Experiment, moses_home: Path | None) -> Experiment:
-    """The experiment with MERT in place of a faulty batch MIRA, unless that was asked for by name."""
+    """Put MERT in place of a faulty batch MIRA, unless that was asked for by name."""
     kbmira = moses_home and moses_home / "bin/kbmira"
     # Only a dry run gets this far without Moses.
     if (

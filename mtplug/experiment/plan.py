@@ -33,6 +33,8 @@ class Step:
 def plan_steps(experiment: Experiment, part: Part = "test") -> list[Step]:
     """The steps that lead to the report on one part of the data, each after those it needs."""
     planner = _Planner(experiment)
+    for name in experiment.runs_by_setup if experiment.train else ():
+        planner.whole_system(parse_setup(name).text)
     planner.report(part)
     return list(planner.steps.values())
 
@@ -100,13 +102,13 @@ class _Planner:
         if variant == "pairs":
             if part != "train":
                 return self.text(PLAIN, part)
-            plain = {"text": self.text(PLAIN, part), "alignment": self.alignment(PLAIN)}
-            return self._add(name, "rewriting.add_pairs", tags=True, **plain)
+            text, links = self.text(PLAIN, part), self.alignment(PLAIN)
+            return self._add(name, "rewriting.add_pairs", tags=True, text=text, alignment=links)
         if variant != PLAIN:
-            plain = {"text": self.text(PLAIN, part)}
-            return self._add(name, "rewriting.rewrite", tags=True, how=variant, **plain)
+            text = self.text(PLAIN, part)
+            return self._add(name, "rewriting.rewrite", tags=True, how=variant, text=text)
         files: Parallel = getattr(self.experiment, part)
-        arguments = {"source": files.source, "target": files.target}
+        arguments: dict[str, Any] = {"source": files.source, "target": files.target}
         training = {"alignment", "max_sentence_length", "first_pairs"}
         arguments |= files.model_dump(include=training)
         return self._add(name, "text.prepare", settings=dict(self.experiment.text), **arguments)
@@ -123,8 +125,14 @@ class _Planner:
             return self._add("lm", "training.link_lm", model=self._train.language_model)
         texts = [self.text(PLAIN, "train")]
         if self._train.monolingual:
-            arguments = {"target": self._train.monolingual, "settings": dict(self.experiment.text)}
-            texts.append(self._add("text/monolingual", "text.prepare_monolingual", **arguments))
+            texts.append(
+                self._add(
+                    "text/monolingual",
+                    "text.prepare_monolingual",
+                    target=self._train.monolingual,
+                    settings=dict(self.experiment.text),
+                )
+            )
         factored = self.experiment.text.factored
         return self._add(
             "lm", "training.build_lms", texts=texts, order=self._train.order, factored=factored
@@ -152,6 +160,16 @@ class _Planner:
             text=self.text(PLAIN, "train"),
             alignment=self.alignment(PLAIN),
             factored=self.experiment.text.factored,
+        )
+
+    def whole_system(self, variant: str) -> Step:
+        """A moses.ini for any input, for the user to keep."""
+        return self._add(
+            f"systems/{variant}/whole",
+            "system.assemble",
+            model=self.model(variant),
+            language_models=self.language_models(),
+            program="moses",
         )
 
     def system(self, setup: Setup, part: str) -> Step:
@@ -226,6 +244,7 @@ class _Planner:
             tags=True,
             outputs={name: [self.translation(name, n, part) for n in runs[name]] for name in runs},
             tunings={name: [self.tuning(name, n) for n in runs[name]] for name in runs},
+            optimizer="MERT" if self.experiment.tune.optimizer == "mert" else "batch MIRA",
             text=self.text(PLAIN, part),
             training_text=self.text(PLAIN, "train") if self.experiment.train else None,
         )

@@ -41,7 +41,8 @@ def test_every_step_comes_after_those_it_needs_and_serves_the_report(config, set
         # A step empties its folder, so none may lie inside another.
         assert not any(other.startswith(f"{name}/") for other in steps)
         seen.add(name)
-    assert seen - {needed for step in steps.values() for needed in step.needs} == {"report/test"}
+    ends = seen - {needed for step in steps.values() for needed in step.needs}
+    assert {name for name in ends if not name.endswith("/whole")} == {"report/test"}
     assert sum(name.startswith("output/") for name in steps) == len({"baseline", *setups}) * runs
 
 

@@ -1,6 +1,5 @@
 """Scoring every run, and reporting the scores beside the tuned weights."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from mtplug import evaluation
@@ -13,21 +12,27 @@ from mtplug.moses.weights import read_weights
 _FORMATS = ("md", "html", "json")
 
 
-def _weight_rows(tunings: dict[str, list[Path]]) -> Iterator[list[str]]:
+def _weights_table(tunings: dict[str, list[Path]], optimizer: str) -> evaluation.Table:
+    features = list(read_weights(read_model(tunings["baseline"][0])))
+    rows = []
     for name, runs in tunings.items():
         for number, tuned in enumerate(runs, 1):
             weights = read_weights(read_model(tuned))
-            listed = (
-                f"{feature}= {' '.join(f'{float(value):.3f}' for value in values)}"
-                for feature, values in weights.items()
-            )
-            yield [name, str(number), "; ".join(listed)]
+            cells = (" ".join(f"{float(w):.3f}" for w in weights.get(f, ())) for f in features)
+            rows.append([name, str(number), *cells])
+    notes = [
+        f"Tuned with {optimizer}. tuned/SYSTEM/RUN/moses.ini has the weights in full.",
+        "A system's new columns are the last weights of its translation model.",
+    ]
+    header = ["System", "Run", *features]
+    return evaluation.Table("Tuned weights", header, rows, notes, labels=len(header))
 
 
 def write_report(
     folder: Path,
     outputs: dict[str, list[Path]],
     tunings: dict[str, list[Path]],
+    optimizer: str,
     text: Path,
     training_text: Path | None,
     lexicon: Path | None,
@@ -41,12 +46,11 @@ def write_report(
         [text / WORDS],
         source=text / SOURCE,
         tagger=make_tagger(lexicon, factored),
-        training_text=training_text
-        and (words(training_text / SOURCE), words(training_text / TARGET)),
+        training_text=(words(training_text / SOURCE), words(training_text / TARGET))
+        if training_text
+        else None,
         tokenize="none",
     )
-    note = "A setup's new columns are the last weights of its translation model."
-    header = ["System", "Run", "Weights"]
-    table = evaluation.Table("Tuned weights", header, list(_weight_rows(tunings)), [note], labels=3)
+    tables = [_weights_table(tunings, optimizer)]
     for suffix in _FORMATS:
-        evaluation.write_report(report, folder / f"report.{suffix}", tables=[table])
+        evaluation.write_report(report, folder / f"report.{suffix}", tables=tables)
