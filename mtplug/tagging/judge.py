@@ -34,7 +34,6 @@ UNLISTED, OVERLAPPED, NOT_LEXICALISED = range(8, 11)
 RELATED_THRESHOLD = 0.55
 ADVERBIAL_THRESHOLD = 0.45
 PARTICLE_SHARE, SHIFTED_SHARE, IDIOM_SHARE, UNLISTED_SHARE = 0.45, 0.3, 0.2, 0.6
-_IDIOM = usage.IDIOMATIC | usage.SEPARABLE
 STRICT_THRESHOLD = 0.25
 
 
@@ -132,8 +131,11 @@ def _kind(shares: Scores, filler: int, entry: int, shifted: bool, before_object:
     needed = SHIFTED_SHARE if filler > evidence.ADVERBS else PARTICLE_SHARE
     if not entry & usage.LISTED:
         needed = UNLISTED_SHARE
-    elif entry & (_IDIOM | usage.MOTION) == _IDIOM:
-        needed = 0 if before_object else IDIOM_SHARE
+    elif entry & usage.SEPARABLE and not entry & usage.MOTION:
+        if before_object:  # A plain adverb seldom stands between a verb and its object.
+            return PARTICLE
+        if entry & usage.IDIOMATIC:
+            needed = IDIOM_SHARE
     return PARTICLE if shares[PARTICLE] > needed * adverbial else LITERAL
 
 
