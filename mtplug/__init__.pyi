@@ -1,6 +1,8 @@
+from .context.training import train_context as train_context
 from .errors import InputError as InputError
 from .errors import MtplugError as MtplugError
 from .features.annotation import annotate as annotate
+from .features.context import Context as Context
 from .features.entailment import Entailment as Entailment
 from .features.explanation import explain as explain
 from .features.listed import Expressions as Expressions
@@ -10,7 +12,9 @@ from .features.protocol import Feature as Feature
 from .features.protocol import row_feature as row_feature
 from .features.showcase import demo as demo
 from .features.summary import Summary as Summary
+from .lexicon.storage import load_lexicon as load_lexicon
 from .moses.batch import Batch as Batch
 from .moses.batch import Row as Row
 from .moses.tokens import Factors as Factors
+from .tagging.tagger import Tagger as Tagger
 from .version import __version__ as __version__

@@ -37,6 +37,12 @@ if TYPE_CHECKING:
     help="Add a column for each direction of entailment, from `mtplug entail train`'s model.",
 )
 @click.option(
+    "--context",
+    type=(_options.FILE, _options.FILE),
+    metavar="MODEL TEXT",
+    help="Judge each row in its sentence of TEXT, with a MODEL from `mtplug context`.",
+)
+@click.option(
     "--expressions",
     type=_options.FILE,
     multiple=True,
@@ -59,6 +65,7 @@ def command(
     factors: "Factors",
     training_text: str | None,
     entailment: str | None,
+    context: tuple[str, str] | None,
     expressions: tuple[str, ...],
     plugins: tuple[str, ...],
     threads: int | None,
@@ -83,6 +90,8 @@ def command(
         )
     if entailment:
         features.append(mtplug.Entailment(entailment, lexicon))
+    if context:
+        features.append(mtplug.Context(*context, lexicon))
     features += [mtplug.Expressions(path) for path in expressions]
     features += [mtplug.load_plugin(name) for name in plugins]
     summary = mtplug.annotate(

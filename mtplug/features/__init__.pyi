@@ -1,4 +1,5 @@
 from .annotation import annotate as annotate
+from .context import Context as Context
 from .entailment import Entailment as Entailment
 from .explanation import explain as explain
 from .listed import Expressions as Expressions

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from mtplug.errors import InputError
 from mtplug.features.model import annotate_model
 from mtplug.features.phrasal import PhrasalVerbs
-from mtplug.features.protocol import Feature
+from mtplug.features.protocol import Feature, TiedToInput
 from mtplug.features.summary import Summary
 from mtplug.features.table import TableJob, annotate_table
 from mtplug.files import StrPath
@@ -35,9 +35,9 @@ def annotate(
         raise InputError("no factor holds words", remedy="name one factor as word or lemma")
     if not is_stream(source) and is_config(read_head(source)):
         return annotate_model(source, output, features, factors, weights, threads)
-    if weights is not None:
-        remedy = "give the model's moses.ini instead, or leave the weights out"
-        raise InputError("a table has no weights to set", path=source, remedy=remedy)
+    if weights is not None or any(isinstance(feature, TiedToInput) for feature in features):
+        problem = "weights and context columns need a whole model, and this is a table"
+        raise InputError(problem, path=source, remedy="give the model's moses.ini instead")
     summary, manifest = annotate_table(TableJob(source, output, factors), features, threads)
     if not is_stream(output):
         manifest.write(output)

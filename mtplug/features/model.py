@@ -12,7 +12,7 @@ from mtplug.features.manifest import (
     fingerprint,
     read_manifest,
 )
-from mtplug.features.protocol import Feature
+from mtplug.features.protocol import Feature, TiedToInput
 from mtplug.features.selection import Chosen, choose_tables, table_file, without_words
 from mtplug.features.summary import Summary
 from mtplug.features.table import TableJob, annotate_table, column_names
@@ -155,14 +155,18 @@ def annotate_model(
         remedy = "name a folder, as in -o model-pv"
         raise InputError("a model's output is a folder", path=source, remedy=remedy)
     folder, columns = Path(output).resolve(), column_names(features)
-    chosen, skipped = choose_tables(MosesConfig.read(source), factors)
+    config = MosesConfig.read(source)
+    tied = [feature for feature in features if isinstance(feature, TiedToInput)]
+    for feature in tied:
+        feature.check(config, folder)
+    chosen, skipped = choose_tables(config, factors)
     _refuse_if_empty(source, chosen, skipped)
     present = {table.component.name: _present_layout(table.component) for table in chosen}
     outputs = _output_files(chosen, folder)
     _check_folder(folder, [*outputs.values()], [source, weights, *(table.file for table in chosen)])
     _rewritten(source, weights, present, outputs, columns)  # Fail now, not after the long work.
 
-    summary = Summary([], Path(output, CONFIG_NAME), skipped)
+    summary = Summary([], Path(output, CONFIG_NAME), skipped=skipped)
     manifests: dict[Path, Manifest] = {}
     with atomic_directory(output) as staging:
         for table in chosen:
@@ -181,6 +185,9 @@ def annotate_model(
                 manifests[staged] = manifest
         _refuse_if_empty(source, summary.tables, skipped)
         config, missing = _rewritten(source, weights, present, outputs, columns)
+        for feature in tied:
+            tables = [read_components(config)[name] for name in outputs]
+            summary.input = Path(output, feature.install(config, tables, staging).name)
         for staged, manifest in manifests.items():
             replace(manifest, config=fingerprint(bytes(config))).write(staged)
         (staging / CONFIG_NAME).write_bytes(bytes(config))

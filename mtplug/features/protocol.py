@@ -1,13 +1,17 @@
 """What a feature is: it names its columns and scores a batch of rows."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mtplug.files import StrPath
 from mtplug.moses.batch import Batch, Row, RowError, Tally
+from mtplug.moses.components import Component
+from mtplug.moses.ini import MosesConfig
 
 
 @runtime_checkable
@@ -35,6 +39,20 @@ class Described(Protocol):
 
     def remarks(self, tally: Tally, rows: int) -> list[str]:
         """Sentences about a whole table, from what `score` counted in each `batch.tally`."""
+
+
+@runtime_checkable
+class TiedToInput(Protocol):
+    """A feature for one input text, which changes a model's rows and its input too."""
+
+    def check(self, config: MosesConfig, folder: Path) -> None:
+        """Refuse a model that it cannot serve, or an output folder that holds its input."""
+
+    def copy_rows(self, batches: Iterable[Batch], table: StrPath) -> Iterator[bytes]:
+        """The blocks of rows to annotate in place of a table's own."""
+
+    def install(self, config: MosesConfig, tables: Iterable[Component], folder: Path) -> Path:
+        """Edit the new configuration, write the decoder's input beside it, and return that."""
 
 
 @dataclass(frozen=True)

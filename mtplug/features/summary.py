@@ -54,6 +54,8 @@ class Summary:
     tables: list[TableSummary]
     #: The new moses.ini, if a model was annotated.
     config: Path | None = None
+    #: The text to give Moses, if the model is tied to one input.
+    input: Path | None = None
     #: Why each other translation table was left alone, by its feature's name.
     skipped: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -70,9 +72,10 @@ class Summary:
                 f"num-features={table.width} and give each new column the weight 0.\n"
                 "Or let mtplug do that: mtplug annotate moses.ini -o DIR"
             )
+        files = self.input or "TUNE.SRC", self.config, f"{self.config.parent}-mert"
+        source, config, folder = (shlex.quote(str(file)) for file in files)
         return (
             "Next, tune onward from these weights, in a fresh working directory:\n"
-            "  $MOSES_HOME/scripts/training/mert-moses.pl TUNE.SRC TUNE.REF $MOSES_HOME/bin/moses "
-            f"{shlex.quote(str(self.config))} --mertdir $MOSES_HOME/bin --working-dir "
-            f"{shlex.quote(f'{self.config.parent}-mert')} --batch-mira --return-best-dev"
+            f"  $MOSES_HOME/scripts/training/mert-moses.pl {source} TUNE.REF $MOSES_HOME/bin/moses "
+            f"{config} --mertdir $MOSES_HOME/bin --working-dir {folder} --return-best-dev"
         )

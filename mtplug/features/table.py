@@ -1,6 +1,6 @@
 """Adding columns to one table, in a single pass."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import chain
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mtplug.errors import InputError
 from mtplug.features.manifest import Manifest, earlier_annotation, first_row_fingerprint
-from mtplug.features.protocol import Described, Feature
+from mtplug.features.protocol import Described, Feature, TiedToInput
 from mtplug.features.summary import TableSummary
 from mtplug.files import StrPath, read_blocks
 from mtplug.moses.batch import Batch, RowError, Tally
@@ -115,6 +115,19 @@ def _write(parts: Iterable[_Part], stream: BinaryIO, summary: TableSummary, tall
     return first_row_fingerprint(head)
 
 
+def _scanned(
+    blocks: Iterable[bytes], read: Callable[[bytes], Batch], path: StrPath
+) -> Iterator[Batch]:
+    rows = 0
+    for block in blocks:
+        try:
+            batch = read(block)
+        except RowError as error:
+            raise error.located(path, rows) from error
+        rows += len(batch)
+        yield batch
+
+
 def annotate_table(
     job: TableJob, features: Sequence[Feature], threads: int | None = None
 ) -> tuple[TableSummary, Manifest]:
@@ -130,19 +143,22 @@ def annotate_table(
         summary = TableSummary(str(job.source), str(job.output), own_width, columns)
         summary.replaced = earlier.columns if earlier else ()
 
+        def read(block: bytes) -> Batch:
+            return scan(block, width, own_width, job.factors, job.target_factors)
+
         def work(block: bytes) -> _Part:
-            batch = scan(block, width, own_width, job.factors, job.target_factors)
-            return _annotate_batch(batch, features)
+            return _annotate_batch(read(block), features)
+
+        for feature in features:
+            if isinstance(feature, TiedToInput):
+                blocks = feature.copy_rows(_scanned(blocks, read, job.source), job.source)
 
         tally: Tally = {}
         try:
             with atomic_output(job.output, inputs=[job.source], threads=threads) as stream:
                 first_row = _write(map_in_order(work, blocks, threads), stream, summary, tally)
         except RowError as error:
-            line = summary.rows + int(error.row) + 1
-            raise InputError(
-                error.problem, path=job.source, line=line, remedy=error.remedy
-            ) from error
+            raise error.located(job.source, summary.rows) from error
     settings: dict[str, str] = {}
     for feature in features:
         if isinstance(feature, Described):

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mtplug.errors import InputError
+from mtplug.files import StrPath
 from mtplug.moses.tokens import Factors, split_tokens, unescape
 
 Offsets = NDArray[np.int64]
@@ -21,6 +23,10 @@ class RowError(Exception):
     def __init__(self, row: int, problem: str, remedy: str) -> None:
         super().__init__(problem)
         self.row, self.problem, self.remedy = row, problem, remedy
+
+    def located(self, path: StrPath, rows_before: int) -> InputError:
+        line = rows_before + int(self.row) + 1
+        return InputError(self.problem, path=path, line=line, remedy=self.remedy)
 
 
 @dataclass(frozen=True)

@@ -114,7 +114,9 @@ class MosesConfig:
 
     def error(self, line: Line | None, problem: str, remedy: str) -> InputError:
         """An error that points into this file."""
-        return InputError(problem, path=self.path, line=line.number if line else None, remedy=remedy)
+        return InputError(
+            problem, path=self.path, line=line.number if line else None, remedy=remedy
+        )
 
 
 def _is_value(line: Line) -> bool:

@@ -1,0 +1,3 @@
+from .model import ContextModel as ContextModel
+from .model import load_context_model as load_context_model
+from .training import train_context as train_context
