@@ -14,7 +14,8 @@ from mtplug.lexicon import load_lexicon
 
 # wiktextract downloads NLTK's Brown corpus whenever it is imported. Here it must be installed.
 WIKTEXTRACT = """
-import sys, nltk
+import os, sys, nltk
+os.chdir(sys.argv[2])  # It leaves files in its working directory.
 nltk.download = lambda *_, **__: True
 from wikitextprocessor import Wtp
 from wiktextract import WiktionaryConfig, parse_wiktionary
@@ -62,7 +63,7 @@ def report_peer(folder: Path, python: str) -> None:
         return
     sample = data_dir() / "wiktionary" / "enwiktionary-2018-test-pages-articles.xml.bz2"
     commands = {
-        "wiktextract": [python, "-c", WIKTEXTRACT, sample],
+        "wiktextract": [python, "-c", WIKTEXTRACT, sample.resolve(), folder],
         "mtplug": build(sample, folder / "sample.tsv"),
     }
     rows = [(name, t.seconds, round(t.megabytes)) for name, t in compare(commands, 1).items()]

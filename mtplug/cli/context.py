@@ -16,9 +16,10 @@ from mtplug.cli import _options
 def command(
     source: str, target: str, alignment: str, output: str, lexicon: str | None, seed: int
 ) -> None:
-    """Learn which translation suits a word's sentence, for `annotate --context`.
+    """Learn which translation of a word suits its sentence.
 
-    Give the tokenised text and the word alignment that the Moses model was trained on.
+    The model is for `annotate --context`. Give the tokenised text and the word alignment
+    that the Moses model was trained on.
 
     \b
     Example:

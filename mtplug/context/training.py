@@ -48,6 +48,9 @@ def _read(source: StrPath, target: StrPath, alignment: StrPath, tagger: Tagger) 
         translated.extend([numbers.setdefault(text, len(numbers)) for text in texts] + [0] * REACH)
     if len(numbers) == 1:
         raise InputError("it has no alignment points", path=alignment, remedy="check the file")
+    for path, texts in ((source, sentences.types), (target, list(numbers))):
+        if 2 * sum("|" in text for text in texts) >= len(texts):
+            raise InputError("its tokens have factors", path=path, remedy="give the words alone")
     return _Corpus(sentences, list(numbers), np.array(translated, np.int32))
 
 
