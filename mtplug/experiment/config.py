@@ -171,6 +171,8 @@ class Experiment(_Section):
                 raise ValueError(
                     f'the setup {name} needs entailment = "MODEL", made by `mtplug entail train`'
                 )
+            if "context" in setup.columns and (self.text.factored or self.train is None):
+                raise ValueError(f"the setup {name} needs a [train] section with unfactored text")
             if setup.from_defaults and not self.tune.baseline_iterations:
                 raise ValueError(f"the setup {name} needs tune.baseline_iterations above 0")
         return self

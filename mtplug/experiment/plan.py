@@ -162,6 +162,17 @@ class _Planner:
             factored=self.experiment.text.factored,
         )
 
+    def _context(self, variant: str, part: str) -> dict[str, Any]:
+        training = self.text(variant, "train")
+        model = self._add(
+            f"context/{variant}",
+            "context.learn",
+            tags=True,
+            text=training,
+            alignment=self.alignment(variant),
+        )
+        return {"context": model, "text": self.text(variant, part)}
+
     def whole_system(self, variant: str) -> Step:
         """A moses.ini for any input, for the user to keep."""
         return self._add(
@@ -191,6 +202,7 @@ class _Planner:
                 model=model,
                 columns=setup.columns,
                 entailment=self.entailment() if "entailment" in setup.columns else None,
+                **(self._context(setup.text, part) if "context" in setup.columns else {}),
             )
         return self._add(
             f"systems/{label}/{part}",

@@ -33,6 +33,7 @@ SETUPS = {
     "idiomatic": Setup(columns=("present", "idiomatic")),
     "no-transitive": Setup(columns=("present", "separable", "idiomatic")),
     "entailment": Setup(columns=("entailment",)),
+    "context": Setup(columns=("context",)),
     "from-defaults": Setup(from_defaults=True),
     "long-steps": Setup(long_steps=True),
 }

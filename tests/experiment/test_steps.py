@@ -46,7 +46,7 @@ def test_filtering_understands_rules_and_factors(tmp_path):
 
 def test_a_row_without_scores_names_its_table(tmp_path):
     with pytest.raises(InputError, match=r"table: a row for .* no valid scores"):
-        filtered(tmp_path, ["a ||| x ||| 1", "a ||| y ||| 1"], "a", keep=1)
+        filtered(tmp_path, ["a ||| x ||| 1 1 1 1", "a ||| y ||| 1"], "a", keep=1)
 
 
 @pytest.mark.parametrize(("longest", "expected"), [(2, "a b\n"), (None, "a b\n\nc d e\n")])

@@ -1,6 +1,5 @@
 """Cutting a model down to the rows that one input can use."""
 
-import heapq
 import io
 import re
 from collections.abc import Iterator
@@ -12,12 +11,10 @@ from mtplug.experiment.steps.model import REORDERING, read_model, text_tables, w
 from mtplug.experiment.steps.text import SOURCE
 from mtplug.files import read_blocks
 from mtplug.moses.components import Component
+from mtplug.moses.pruning import likeliest, spans
 from mtplug.outputs import atomic_output
 
-_LONGEST_PHRASE = 20  # Moses' default max-phrase-length.
 _NONTERMINAL = re.compile(rb"(?<!\S)\[\S*\](?!\S)")
-_DIRECT_PROBABILITY = 2
-_STANDARD_SCORES = 4
 
 Pair = tuple[bytes, bytes]
 
@@ -28,9 +25,7 @@ def phrases_of(text: Path, factors: tuple[int, ...]) -> set[bytes]:
     for line in text.read_bytes().split(b"\n"):
         tokens = (token.split(b"|") for token in line.split())
         words = [b"<s>", *(b"|".join(parts[n] for n in factors) for parts in tokens), b"</s>"]
-        for start in range(len(words)):
-            for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1):
-                phrases.add(b" ".join(words[start:end]))
+        phrases.update(phrase for _, phrase in spans(words))
     return phrases
 
 
@@ -55,14 +50,6 @@ def factors_of_table(table: Component) -> tuple[tuple[int, ...], ...]:
     return table.numbers("input-factor", "0"), table.numbers("output-factor", "0")
 
 
-def _likeliest(rows: list[bytes], keep: int) -> list[bytes]:
-    """The `keep` rows of highest p(target | source), in their own order."""
-    if not 0 < keep < len(rows):
-        return rows
-    scores = [float(row.split(b"|||")[2].split()[_DIRECT_PROBABILITY]) for row in rows]
-    return [rows[n] for n in sorted(heapq.nlargest(keep, range(len(rows)), scores.__getitem__))]
-
-
 def filter_model(folder: Path, model: Path, text: Path, keep: int) -> None:
     """Filter the phrase and reordering tables, keeping `keep` translations a phrase; 0 is all."""
     config = read_model(model)
@@ -80,7 +67,7 @@ def filter_model(folder: Path, model: Path, text: Path, keep: int) -> None:
             for rows in usable_rows(file, phrases_of(text / SOURCE, factors[0])):
                 try:
                     if table.is_table:
-                        rows = _likeliest(rows, keep if table.width >= _STANDARD_SCORES else 0)
+                        rows = likeliest(rows, keep)
                         pairs.update(map(pair_of, rows))
                     elif follows_pairs:
                         rows = [row for row in rows if pair_of(row) in pairs]

@@ -1,10 +1,13 @@
 """Making a filtered model ready for the decoder."""
 
+import re
+import shutil
 from pathlib import Path
 
 from mtplug.experiment.programs import moses, run
 from mtplug.experiment.steps.filtering import factors_of_table, pair_of
 from mtplug.experiment.steps.model import REORDERING, read_model, text_tables, write_model
+from mtplug.features.context import INPUT_NAME
 from mtplug.files import open_input
 from mtplug.moses.components import Component, read_components
 from mtplug.moses.ini import MosesConfig
@@ -12,6 +15,7 @@ from mtplug.moses.weights import write_weights
 
 _CUBE_PRUNING = "1"
 _FIELDS_BEFORE_PROPERTIES = 6
+_TOKEN_NUMBER = re.compile(rb"\|\d+")
 
 
 def assemble(folder: Path, model: Path, language_models: Path | None, program: str) -> None:
@@ -22,12 +26,14 @@ def assemble(folder: Path, model: Path, language_models: Path | None, program: s
     if not config.value("search-algorithm"):
         config.append("search-algorithm", _CUBE_PRUNING)
     tables, reorderings = text_tables(config), text_tables(config, (REORDERING,))
+    if numbered := (model / INPUT_NAME).exists():
+        shutil.copy(model / INPUT_NAME, folder)
     if (
         program == "moses2"
         and len(tables) == len(reorderings) == 1
-        and factors_of_table(tables[0][0]) == factors_of_table(reorderings[0][0])
+        and (numbered or factors_of_table(tables[0][0]) == factors_of_table(reorderings[0][0]))
     ):
-        _binarise(folder.absolute(), *tables[0], *reorderings[0])
+        _binarise(folder.absolute(), *tables[0], *reorderings[0], numbered)
     write_model(folder, config)
 
 
@@ -39,7 +45,12 @@ def _set_language_models(config: MosesConfig, files: list[Path]) -> None:
 
 
 def _binarise(
-    folder: Path, table: Component, table_file: Path, reordering: Component, reordering_file: Path
+    folder: Path,
+    table: Component,
+    table_file: Path,
+    reordering: Component,
+    reordering_file: Path,
+    numbered: bool,
 ) -> None:
     """Build one probing table that carries the reordering scores as a property of each row."""
     with open_input(reordering_file) as stream:
@@ -50,7 +61,8 @@ def _binarise(
     with open_input(table_file) as stream, merged.open("wb") as output:
         for row in stream:
             fields = [field.strip() for field in row.split(b"|||")] + [b""] * 3
-            scores = b"{{LexRO %s}}" % orientations.get((fields[0], fields[1]), free)
+            source = _TOKEN_NUMBER.sub(b"", fields[0]) if numbered else fields[0]
+            scores = b"{{LexRO %s}}" % orientations.get((source, fields[1]), free)
             output.write(b" ||| ".join([*fields[:_FIELDS_BEFORE_PROPERTIES], scores]) + b"\n")
     widths = ["--num-scores", table.width, "--num-lex-scores", reordering.width]
     files = ["--input-pt", merged, "--output-dir", probing]

@@ -5,6 +5,7 @@ from pathlib import Path
 from mtplug.experiment.programs import MERT_MOSES, moses, run, step_threads
 from mtplug.experiment.steps.model import INI, read_model, write_model
 from mtplug.experiment.steps.text import SOURCE, WORDS, write_lines
+from mtplug.features.context import INPUT_NAME
 from mtplug.files import read_parallel
 from mtplug.moses.components import read_components
 from mtplug.moses.ini import MosesConfig
@@ -28,6 +29,11 @@ def _with_weights(system: Path, tuned: Path | None) -> MosesConfig:
         theirs = read_model(tuned)
         adopt_weights(config, _layouts(config), theirs, _layouts(theirs))
     return config
+
+
+def _input(system: Path, text: Path) -> Path:
+    """A system with context columns brings its own copy of the input, with numbered tokens."""
+    return (system / INPUT_NAME if (system / INPUT_NAME).exists() else text / SOURCE).absolute()
 
 
 def _search_options(pop_limit: int) -> list[str]:
@@ -59,7 +65,7 @@ def tune(
         options = ["--batch-mira", f"--batch-mira-args={mira}"]
     run(
         moses(MERT_MOSES),
-        *(text / SOURCE, text / WORDS, moses(f"bin/{program}"), begin),
+        *(_input(system, text), text / WORDS, moses(f"bin/{program}"), begin),
         *options,
         f"--working-dir={folder}",
         f"--mertdir={moses('bin')}",
@@ -79,7 +85,7 @@ def translate(
 ) -> None:
     write_model(folder, _with_weights(system, tuned))
     decoder = [moses(f"bin/{program}"), "-f", folder / INI, *_search_options(pop_limit)]
-    run(*decoder, stdin=text / SOURCE, stdout=folder / OUTPUT)
+    run(*decoder, stdin=_input(system, text), stdout=folder / OUTPUT)
     # A decoder that stops early can still report success.
     lines = [line.rstrip(" ") for _, line in read_parallel(text / SOURCE, folder / OUTPUT)]
     # An unknown `call_off` passes through the decoder whole.
