@@ -26,7 +26,7 @@ class Codes:
     dimensions: NDArray[np.uint16]
     weights: Floats
     generality: Floats | None = None
-    """How broad each word is, centred on 0. Where it is known, the commonest words come first."""
+    """How broad each word is, in log-odds. Where it is known, the commonest words come first."""
 
     @classmethod
     def of(cls, words: Sequence[str], matrix: Sparse, generality: Floats | None = None) -> "Codes":

@@ -9,8 +9,6 @@ from mtplug.errors import InputError
 from mtplug.jit import kernel
 
 MEASURES = ("default", "balapinc", "apinc", "lin", "cosine")
-# Being broad makes a word a likely hypernym more than being narrow makes it a likely hyponym.
-NARROWNESS_SHARE = 0.6
 
 _Packed = tuple[Ints, NDArray[np.uint16], Floats]
 
@@ -62,8 +60,8 @@ def score_rows(first: Codes, us: Ints, second: Codes, vs: Ints, measure: str = "
     apinc, lin, cosine = _compare(packed[0], us, packed[1], vs, first.size)
     scores: Floats
     if measure == "default" and first.generality is not None and second.generality is not None:
-        rise = second.generality[vs] - NARROWNESS_SHARE * first.generality[us]
-        scores = cosine * (1 + np.tanh(rise / 2)) / 2
+        rise = second.generality[vs] - first.generality[us]
+        scores = np.sqrt(cosine) * (1 + np.tanh(rise / 2)) / 2  # The logistic function.
     elif measure in ("default", "balapinc"):
         scores = np.sqrt(lin * apinc)
     else:

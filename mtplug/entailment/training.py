@@ -16,7 +16,7 @@ from mtplug.errors import InputError
 from mtplug.version import __version__
 
 _TYPICAL_RANK = 5000
-_GENERALITY_PER_LOG = 0.6
+_GENERALITY_PER_LOG = 0.3
 
 
 def generality_from(frequencies: Doubles) -> Floats:
