@@ -19,9 +19,9 @@ Strengths = NDArray[np.float32]
 MAX_TOKENS = 200
 
 _STEM_LENGTH = 4
-_UNALIGNED = 0.15
 _ROUNDS = 8
-_STRAY = 0.4
+# The weights of a word that comes from no word, and of one that stands out of its place.
+_UNALIGNED, _STRAY = 0.15, 0.4
 # At first, landing d words from the next one weighs (d + 1) ** -_FIRST_DECAY.
 _FIRST_DECAY = 1.0
 _JUMP_PRIOR = 20.0
@@ -32,6 +32,40 @@ _kernel = kernel_with(fastmath=True)
 
 
 @_kernel
+def _moves(jumps: Floats, states: int) -> Floats:
+    """The chance of going from each position (row) to each other."""
+    moves = np.empty((states, states))
+    for origin in range(states):
+        weights, total = jumps[MAX_TOKENS - origin :], 0.0
+        for state in range(states):
+            total += weights[state]
+        for state in range(states):
+            moves[origin, state] = weights[state] / total
+    return moves
+
+
+@_kernel
+def _forward(emitted: Floats, aside: Floats, moves: Floats) -> tuple[Floats, Floats]:
+    """The chance of each position given the words so far, and the chance of each word."""
+    steps, states = emitted.shape
+    forward, scales = np.zeros((steps, states)), np.empty(steps)
+    for step in range(steps):
+        now, total = forward[step], 0.0
+        for origin in range(states if step else 0):
+            weight, onward = forward[step - 1, origin], moves[origin]
+            for state in range(states):
+                now[state] += weight * onward[state]
+        for state in range(states):
+            arrival = now[state] if step else 1 / (state + 1) ** 2
+            now[state] = arrival * (emitted[step, state] + aside[step])
+            total += now[state]
+        for state in range(states):
+            now[state] /= total
+        scales[step] = total
+    return forward, scales
+
+
+@_kernel
 def _posteriors(emitted: Floats, alone: Floats, jumps: Floats, seen: Floats) -> Floats:
     """The chance that each word (row) comes from each word of the other side (column).
 
@@ -39,46 +73,26 @@ def _posteriors(emitted: Floats, alone: Floats, jumps: Floats, seen: Floats) -> 
     """
     steps, states = emitted.shape
     # A word may also come from anywhere without moving the chain, as a verb sent to the end does.
-    stray, aside = _STRAY / states, alone.copy()
+    stray, aside, moves = _STRAY / states, alone.copy(), _moves(jumps, states)
     for step in range(steps):
-        for state in range(states):
-            aside[step] += stray * emitted[step, state]
-    moves = np.empty((states, states))
-    for origin in range(states):
-        total = 0.0
-        for state in range(states):
-            total += jumps[MAX_TOKENS + state - origin]
-        for state in range(states):
-            moves[origin, state] = jumps[MAX_TOKENS + state - origin] / total
-    forward, scales = np.zeros((steps, states)), np.zeros(steps)
-    for step in range(steps):
-        for origin in range(states if step else 0):
-            weight = forward[step - 1, origin]
-            for state in range(states):
-                forward[step, state] += weight * moves[origin, state]
-        for state in range(states):
-            arrival = forward[step, state] if step else jumps[MAX_TOKENS + state + 1]
-            forward[step, state] = arrival * (emitted[step, state] + aside[step])
-            scales[step] += forward[step, state]
-        for state in range(states):
-            forward[step, state] /= scales[step]
+        aside[step] += stray * emitted[step].sum()
+    forward, scales = _forward(emitted, aside, moves)
     backward, ahead = np.ones(states), np.empty(states)
     for step in range(steps - 1, -1, -1):
-        anywhere = 0.0
+        now, own, anywhere = forward[step], emitted[step], 0.0
+        other, scale = aside[step], scales[step]
         for state in range(states):
-            either = emitted[step, state] + aside[step]
-            forward[step, state] *= backward[state] / either
-            anywhere += stray * forward[step, state]
-            ahead[state] = backward[state] * either / scales[step]
+            now[state] *= backward[state] / (own[state] + other)
+            anywhere += stray * now[state]
+            ahead[state] = backward[state] * (own[state] + other) / scale
         for state in range(states):
-            forward[step, state] = (forward[step, state] + anywhere) * emitted[step, state]
+            now[state] = (now[state] + anywhere) * own[state]
         for origin in range(states if step else 0):
             total, weight = 0.0, forward[step - 1, origin]
-            landings = seen[MAX_TOKENS - origin :]
+            landings, onward = seen[MAX_TOKENS - origin :], moves[origin]
             for state in range(states):
-                onward = moves[origin, state] * ahead[state]
-                landings[state] += weight * onward
-                total += onward
+                landings[state] += weight * onward[state] * ahead[state]
+                total += onward[state] * ahead[state]
             backward[origin] = total
     return forward
 

@@ -102,7 +102,8 @@ class Tokenized:
 
 
 def _ngram_totals(lengths: Ints, orders: int) -> Ints:
-    return np.maximum(lengths[..., None] - np.arange(orders), 0)
+    totals: Ints = np.maximum(lengths[..., None] - np.arange(orders), 0)
+    return totals
 
 
 def _sum_by_segment(ngrams: Shared, values: Ints | Floats) -> Floats:

@@ -17,6 +17,11 @@ from mtplug.tagging import Tagger
 
 SUBSETS = ("split", "adjacent", "idiomatic", "compositional")
 
+_ENOUGH_TO_ALIGN = 100
+_ROUGH_NOTE = (
+    "So few segments align only roughly: for PV accuracy, add --training-text or --alignment."
+)
+
 
 @dataclass(frozen=True)
 class Use:
@@ -55,6 +60,7 @@ class PhrasalAnalysis:
     uses: list[Use]
     test_set: TestSet
     signature: str
+    notes: list[str]
 
     def slices(self) -> Iterator[tuple[str, NDArray[np.bool_], list[Use]]]:
         """Each slice's name, segments and uses. With two PVs, a segment may be in any two."""
@@ -113,10 +119,14 @@ def analyse(
         _judge(use, positions, test_set)
         for use, positions in zip(find_uses(source), links, strict=True)
     ]
-    return PhrasalAnalysis(uses, test_set, f"lex:{tagger.lexicon.sha256[:8]}|align:{method}")
+    rough = method == "learnt" and len(test_set) < _ENOUGH_TO_ALIGN
+    notes = [_ROUGH_NOTE] if rough and any(use.aligned for use in uses) else []
+    return PhrasalAnalysis(uses, test_set, f"lex:{tagger.lexicon.sha256[:8]}|align:{method}", notes)
 
 
 def _judge(use: Use, positions: Sequence[Sequence[int]], test_set: TestSet) -> Use:
+    if not any(positions):
+        return replace(use, links=((),) * len(positions), hits=(False,) * len(test_set.outputs))
     links, wanted = [], []
     for reference, linked in zip(test_set.references, positions, strict=False):
         tokens = target_tokens(reference.lines[use.segment])

@@ -19,7 +19,7 @@ from mtplug.tagging import PhrasalVerb, Tagger
 # For each phrasal verb in order, and each reference, positions in `target_tokens`.
 Links = list[list[list[int]]]
 
-MAX_TRAINING_PAIRS = 20_000
+MAX_TRAINING_PAIRS = 10_000
 _EXAMPLES_OF_A_VERB = 40
 _LINK_THRESHOLD = 0.2
 

@@ -82,6 +82,7 @@ class Report:
     systems: list[SystemScores]
     signature: str
     test_set: "TestSet" = field(repr=False)
+    notes: list[str]
     slices: list[Slice] = field(default_factory=list)
     phrasal: "PhrasalAnalysis | None" = field(default=None, repr=False)
 
@@ -90,6 +91,7 @@ class Report:
         found: dict[str, Any] = {
             "version": JSON_VERSION,
             "signature": self.signature,
+            "notes": self.notes,
             "segments": len(self.test_set),
             "systems": [system.to_dict() for system in self.systems],
         }

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from mtplug.errors import InputError
 from mtplug.evaluation import metrics
+from mtplug.evaluation.cautions import cautions
 from mtplug.evaluation.conventions import Convention
 from mtplug.evaluation.corpus import Floats
 from mtplug.evaluation.counts import Tokenized, character_statistics
@@ -56,20 +57,7 @@ def score(
     any parallel `training_text`. `samples` is 1,000 when there is anything to compare; 0 skips
     the intervals and tests. The ids choose among the systems and references in SGML or XML.
     """
-    if source is None and (tagger, alignment, training_text) != (None, None, None):
-        raise InputError(
-            "a lexicon, factors, an alignment or training text is of no use without the source",
-            remedy="add the source text",
-        )
-    if alignment is not None and training_text is not None:
-        raise InputError(
-            "training text serves only to learn an alignment", remedy="give one of them, not both"
-        )
-    if samples and not MIN_SAMPLES <= samples <= MAX_SAMPLES:
-        raise InputError(
-            f"cannot test with {samples} samples",
-            remedy=f"ask for {MIN_SAMPLES} to {MAX_SAMPLES:,}, or 0 for no tests",
-        )
+    _check_settings(source, tagger, alignment, training_text, samples)
     convention = Convention.choose(like, tokenize, lowercase)
     test_set = load_test_set(
         systems, references, source, system_ids=system_ids, reference_ids=reference_ids
@@ -91,8 +79,9 @@ def score(
         ar=samples * SHUFFLES_PER_SAMPLE if samples and shuffles else None,
         seed=seed if samples else None,
     )
+    notes = list(cautions(test_set, convention))
     if source is None:
-        return Report(scorer.assess(), signature, test_set)
+        return Report(scorer.assess(), signature, test_set, notes)
     from mtplug.evaluation.phrasal import analyse
 
     phrasal = analyse(test_set, tagger, alignment, training_text)
@@ -101,9 +90,29 @@ def score(
         slices["all"].systems,
         f"{signature}|{phrasal.signature}",
         test_set,
+        notes + phrasal.notes,
         list(slices.values()),
         phrasal,
     )
+
+
+def _check_settings(
+    source: object, tagger: object, alignment: object, training_text: object, samples: int | None
+) -> None:
+    if source is None and (tagger, alignment, training_text) != (None, None, None):
+        raise InputError(
+            "a lexicon, factors, an alignment or training text is of no use without the source",
+            remedy="add the source text",
+        )
+    if alignment is not None and training_text is not None:
+        raise InputError(
+            "training text serves only to learn an alignment", remedy="give one of them, not both"
+        )
+    if samples and not MIN_SAMPLES <= samples <= MAX_SAMPLES:
+        raise InputError(
+            f"cannot test with {samples} samples",
+            remedy=f"ask for {MIN_SAMPLES} to {MAX_SAMPLES:,}, or 0 for no tests",
+        )
 
 
 @dataclass(frozen=True)

@@ -88,7 +88,7 @@ def _scores(report: Report) -> Table:
         f"Scores on {len(report.test_set):,} segment{'s' * (len(report.test_set) > 1)}",
         ["System", *(style.title for style in styles.values()), "Length ratio"],
         rows,
-        [*notes, f"Signature: {report.signature}"],
+        [*notes, *report.notes, f"Signature: {report.signature}"],
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import regex
 
@@ -27,6 +28,7 @@ def source_pattern(lines: Sequence[str]) -> re.Pattern[str]:
     return _ENGLISH_TOKEN if clinging > apart else MOSES_TOKEN
 
 
+@lru_cache(maxsize=1 << 16)
 def fold(token: str) -> str:
     """A token without Moses' escapes and without case."""
     return unescape(token) if token[:1] in "&@" else token.casefold()
@@ -39,7 +41,7 @@ def target_spans(line: str) -> list[Span]:
 
 def target_tokens(line: str) -> list[str]:
     """The tokens at `target_spans`, folded for comparing."""
-    return [fold(token) for token in _TARGET_TOKEN.findall(line)]
+    return list(map(fold, _TARGET_TOKEN.findall(line)))
 
 
 def is_word(token: str) -> bool:

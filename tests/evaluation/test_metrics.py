@@ -146,3 +146,9 @@ def test_the_signature_names_the_settings():
 def test_impossible_settings_are_refused(settings):
     with pytest.raises(InputError):
         one("a", "a", **settings)
+
+
+def test_accents_written_in_two_ways_draw_a_note():
+    composed, apart = ["caf\u00e9"], ["cafe\u0301"]
+    assert "Accents in system 1" in score([apart], [composed]).notes[0]
+    assert score([apart], [apart]).notes == score([composed], [composed]).notes == []

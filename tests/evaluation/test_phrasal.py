@@ -162,5 +162,8 @@ def test_the_command_needs_only_the_source(cli, files):
         cli("score", "literal", "better", "-r", "reference", "-s", "source", "--json").stdout
     )
     assert [part["segments"] for part in printed["slices"][:3]] == [4, 1, 5]
+    assert ["looks tokenised" in printed["notes"][0], "roughly" in printed["notes"][1]] == [
+        True
+    ] * 2
     assert printed["signature"].endswith("align:learnt")
     assert printed["slices"][0]["systems"][1]["details"]["pv_accuracy"]["comparison"]["p"] > 0.05

@@ -1,8 +1,9 @@
-"""Generated cases, scored by the Perl scripts themselves and by mtplug.
+"""Generated and real cases, scored by the Perl scripts themselves and by mtplug.
 
 MTPLUG_PARITY_SCALE multiplies the number of cases.
 """
 
+import gzip
 import os
 import random
 import re
@@ -155,3 +156,33 @@ def test_metrics_matr_files_hold_the_scripts_scores(moses_home, cli, tmp_path, m
         )
         assert list(ours) == list(expected)
         assert list(map(float, ours.values())) == pytest.approx(list(map(float, expected.values())))
+
+
+def unpacked(data_dir, folder, *patterns):
+    for pattern in patterns:
+        [packed] = (data_dir / "scoring").glob(f"*/{pattern}.gz")
+        (folder / packed.stem).write_bytes(gzip.decompress(packed.read_bytes()))
+        yield folder / packed.stem
+
+
+@pytest.mark.parametrize("script", ["multi-bleu", "multi-bleu-detok"])
+@pytest.mark.parametrize(
+    "patterns", [("*en-ru.google.ru", "*en-ru.ref.ru"), ("*Online-B.hr", "*.A.hr", "*.stud.hr")]
+)
+def test_multi_bleu_on_real_text(moses_home, data_dir, tmp_path, script, patterns):
+    output, *references = unpacked(data_dir, tmp_path, *patterns)
+    expected = perl(moses_home, f"{script}.perl", "-lc", *references, stdin=output.read_bytes())
+    ours = multi_bleu_line(output, references, lowercase=True, detok="detok" in script)
+    assert ours + "\n" == expected
+
+
+@pytest.mark.parametrize(
+    ("script", "flag"), [("mteval-v13a", "-c"), ("mteval-v14", "--international-tokenization")]
+)
+def test_mteval_on_real_text(moses_home, data_dir, cli, tmp_path, script, flag):
+    source, reference, output = unpacked(
+        data_dir, tmp_path, "*.en.sgm", "*ref.ru.sgm", "*google*.sgm"
+    )
+    arguments = [flag, "-d", "2", "-s", source, "-r", reference, "-t", output]
+    ours = cli("mteval", "--like", script, *arguments).stdout
+    assert comparable(ours) == comparable(perl(moses_home, f"{script}.pl", *arguments))
