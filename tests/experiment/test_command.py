@@ -7,6 +7,7 @@ import pytest
 from mtplug.experiment.folder import claim
 from mtplug.experiment.programs import find_aligner
 
+SETUPS = 'runs = 1\nsetups = ["static", "dynamic-4+context"]'
 QUICK = "baseline_iterations = 1\niterations = 2"
 
 
@@ -59,7 +60,7 @@ def test_a_run_fails_resumes_and_reports(cli, tmp_path, moses_home, write_corpus
         pytest.skip("install eflomal")
     data, run, broken = tmp_path / "it's {my} $(data)", tmp_path / "run", tmp_path / "moses"
     write_corpus(data)
-    config = write_config(data, "runs = 1", text='language = "fr"', tune=QUICK)
+    config = write_config(data, SETUPS, text='language = "fr"', tune=QUICK)
     shutil.copytree(moses_home.resolve() / "bin", broken / "bin", copy_function=os.symlink)
     (broken / "scripts").symlink_to(moses_home.resolve() / "scripts")
     (broken / "bin/lmplz").unlink()
@@ -77,6 +78,6 @@ def test_a_run_fails_resumes_and_reports(cli, tmp_path, moses_home, write_corpus
     assert "Starting models/plain" not in resumed.stderr
     assert "Tuned weights" in resumed.stdout
     systems = json.loads((run / "report/test/report.json").read_text())["systems"]
-    assert [system["name"] for system in systems] == ["baseline", "dynamic-4"]
+    assert [system["name"] for system in systems] == ["baseline", "static", "dynamic-4+context"]
     assert all(system["bleu"] > 40 for system in systems)
     assert cli("experiment", config, "-o", run, "-n").stdout == ""

@@ -10,6 +10,8 @@ from string import Template
 import pytest
 
 from mtplug import annotate
+from mtplug.context import train_context
+from mtplug.features.context import Context
 from mtplug.features.phrasal import PUBLISHED, PhrasalVerbs
 from mtplug.moses import MosesConfig
 from mtplug.moses.tokens import Factors
@@ -128,9 +130,9 @@ class Workshop:
             )
         return filtered / "moses.ini"
 
-    def decode(self, shape, ini):
+    def decode(self, shape, ini, text=None):
         """The best translation of each test sentence, with its model score."""
-        source = (self.text(shape) / "test.en").read_text()
+        source = (text or self.text(shape) / "test.en").read_text()
         options = ["-f", ini, "-n-best-list", "-", "1"]
         rows = call(self.moses / "bin/moses", *options, cwd=self.folder, stdin=source).splitlines()
         return [(row.split("|||")[1], float(row.split("|||")[3])) for row in rows]
@@ -231,3 +233,26 @@ def test_the_shipped_file_for_a_trained_model_runs(workshop, cli, tmp_path):
     assert result.exit_code == 0, result.stderr
     assert "dynamic-4" in result.stdout
     assert "annulons" in (tmp_path / "run/output/dynamic-4/1/test/output.tgt").read_text()
+
+
+def test_a_context_model_translates_as_before_and_tunes(workshop, tmp_path):
+    moses, text = workshop.moses, workshop.text("plain")
+    training = (text / "train.en", text / "train.fr", workshop.folder / "train.points")
+    model = train_context(*training, tmp_path / "context.model")
+    context = Context(model, text / "test.en", keep=0)
+    numbered = annotate(workshop.original("plain"), tmp_path / "wide", [context]).input
+    ini = tmp_path / "wide/moses.ini"
+    before = workshop.decode("plain", workshop.original("plain"))
+    after = workshop.decode("plain", ini, numbered)
+    assert after == [(words, pytest.approx(score, abs=1e-3)) for words, score in before]
+
+    # Without --no-filter-phrase-table, the script filters the model first.
+    call(
+        moses / "scripts/training/mert-moses.pl",
+        *(numbered, text / "test.fr", moses / "bin/moses", ini, "--batch-mira"),
+        *("--mertdir", moses / "bin", "--working-dir", tmp_path, "--maximum-iterations", "1"),
+        cwd=tmp_path,
+    )
+    weights = read_weights(MosesConfig.read(tmp_path / "moses.ini"))["TranslationModel0"]
+    assert len(weights) == 4 + len(Context.columns)
+    assert any(map(float, weights[4:]))
