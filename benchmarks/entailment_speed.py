@@ -43,9 +43,9 @@ def solver(path: Path) -> None:
     columns, shared = vectors.T, {"lambda1": 0.5, "mode": 2, "numThreads": 1}
 
     def objective(codes: np.ndarray, atoms: np.ndarray) -> float:
-        return float(np.square(codes @ atoms - vectors).sum(dtype=float) / 2 + codes.sum()) / len(
-            vectors
-        )
+        return float(
+            np.square(codes @ atoms - vectors).sum(dtype=float) / 2 + 0.5 * codes.sum()
+        ) / len(vectors)
 
     entailment.factorise([vectors[:200]])  # Compiles.
     options = {"K": 100, "posAlpha": True, "iter": 1000, "batchsize": 512, "verbose": False}

@@ -6,64 +6,96 @@ from numpy.typing import NDArray
 from mtplug.entailment.arrays import Floats, Ints
 from mtplug.entailment.codes import Codes
 from mtplug.errors import InputError
-from mtplug.jit import kernel
+from mtplug.jit import kernel, kernel_with
 
 MEASURES = ("default", "balapinc", "apinc", "lin", "cosine")
 
 _Packed = tuple[Ints, NDArray[np.uint16], Floats]
 
 
+@kernel_with(fastmath={"reassoc", "contract"})
+def _cosine(first: _Packed, us: Ints, second: _Packed, vs: Ints, size: int) -> Floats:
+    """The cosine of each pair of rows; NaN where a row is negative."""
+    (u_starts, u_dimensions, u_weights), (v_starts, v_dimensions, v_weights) = first, second
+    results, spread = np.full(len(us), np.nan, np.float32), np.zeros(size, np.float32)
+    for pair in range(len(us)):
+        u, v = us[pair], vs[pair]
+        if u >= 0 and v >= 0:
+            u_square = v_square = product = 0.0
+            for at in range(np.uint64(v_starts[v]), np.uint64(v_starts[v + 1])):
+                spread[v_dimensions[at]] = v_weights[at]
+                v_square += np.float64(v_weights[at]) ** 2
+            for at in range(np.uint64(u_starts[u]), np.uint64(u_starts[u + 1])):
+                product += np.float64(u_weights[at]) * spread[u_dimensions[at]]
+                u_square += np.float64(u_weights[at]) ** 2
+            for at in range(np.uint64(v_starts[v]), np.uint64(v_starts[v + 1])):
+                spread[v_dimensions[at]] = 0
+            results[pair] = product / np.sqrt(u_square * v_square) if product else 0
+    return results
+
+
 @kernel
-def _compare(first: _Packed, us: Ints, second: _Packed, vs: Ints, size: int) -> Floats:
-    """APinc, LIN and cosine of each pair of rows; NaN where a row is negative."""
-    u_starts, u_dimensions, u_weights = first
-    v_starts, v_dimensions, v_weights = second
-    results = np.zeros((3, len(us)), np.float32)
-    relevance, v_weight = np.zeros(size, np.float32), np.zeros(size, np.float32)
+def _inclusion(first: _Packed, us: Ints, second: _Packed, vs: Ints, size: int) -> Floats:
+    """APinc and LIN of each pair of rows; NaN where a row is negative."""
+    (u_starts, u_dimensions, u_weights), (v_starts, v_dimensions, v_weights) = first, second
+    results = np.full((2, len(us)), np.nan, np.float32)
+    relevance, spread = np.zeros(size, np.float32), np.zeros(size, np.float32)
     for pair in range(len(us)):
         u, v = us[pair], vs[pair]
         if u < 0 or v < 0:
-            results[:, pair] = np.nan
             continue
-        u_start, u_end, v_start, v_end = u_starts[u], u_starts[u + 1], v_starts[v], v_starts[v + 1]
-        total = u_square = v_square = shared_weight = product = precisions = 0.0
-        step = 1 / (v_end - v_start + 1)
+        u_start, u_end = np.uint64(u_starts[u]), np.uint64(u_starts[u + 1])
+        v_start, v_end = np.uint64(v_starts[v]), np.uint64(v_starts[v + 1])
+        total = shared = shared_weight = precisions = 0.0
+        step = 1 / (v_end - v_start + 1.0)
         for at in range(v_start, v_end):
             relevance[v_dimensions[at]] = (v_end - at) * step
-            v_weight[v_dimensions[at]] = v_weights[at]
+            spread[v_dimensions[at]] = v_weights[at]
             total += v_weights[at]
-            v_square += float(v_weights[at]) ** 2
-        shared = 0
         for at in range(u_start, u_end):
-            dimension, weight = u_dimensions[at], float(u_weights[at])
-            total += weight
-            u_square += weight * weight
-            if relevance[dimension] > 0:
-                shared += 1
-                precisions += shared / (at - u_start + 1) * relevance[dimension]
-                shared_weight += weight + v_weight[dimension]
-                product += weight * v_weight[dimension]
+            dimension = u_dimensions[at]
+            held = relevance[dimension] > 0
+            total += u_weights[at]
+            shared += held
+            precisions += shared / (at - u_start + 1.0) * relevance[dimension]
+            shared_weight += held * (u_weights[at] + spread[dimension])
         for at in range(v_start, v_end):
             relevance[v_dimensions[at]] = 0
-        if shared:
-            results[0, pair] = precisions / (u_end - u_start)
-            results[1, pair] = shared_weight / total
-            results[2, pair] = product / np.sqrt(u_square * v_square)
+        results[0, pair] = precisions / (u_end - u_start) if shared else 0
+        results[1, pair] = shared_weight / total if shared else 0
     return results
+
+
+def _packed(codes: Codes) -> _Packed:
+    return codes.starts, codes.dimensions, codes.weights
+
+
+def _by_generality(first: Codes, us: Ints, second: Codes, vs: Ints) -> tuple[Floats, Floats] | None:
+    """√cosine, shared out between the two directions by the logistic of the rise in generality."""
+    if first.generality is None or second.generality is None:
+        return None
+    half = np.sqrt(score_rows(first, us, second, vs, "cosine")) / 2
+    lean = np.tanh((second.generality[vs] - first.generality[us]) / 2)
+    return half * (1 + lean), half * (1 - lean)
 
 
 def score_rows(first: Codes, us: Ints, second: Codes, vs: Ints, measure: str = "default") -> Floats:
     """How strongly row `us[i]` entails row `vs[i]`, from 0 to 1; NaN where a word is unknown."""
     if measure not in MEASURES:
         raise InputError(f"there is no measure {measure!r}", remedy=f"use {', '.join(MEASURES)}")
-    packed = [(codes.starts, codes.dimensions, codes.weights) for codes in (first, second)]
-    apinc, lin, cosine = _compare(packed[0], us, packed[1], vs, first.size)
-    scores: Floats
-    if measure == "default" and first.generality is not None and second.generality is not None:
-        rise = second.generality[vs] - first.generality[us]
-        scores = np.sqrt(cosine) * (1 + np.tanh(rise / 2)) / 2  # The logistic function.
-    elif measure in ("default", "balapinc"):
-        scores = np.sqrt(lin * apinc)
-    else:
-        scores = {"apinc": apinc, "lin": lin, "cosine": cosine}[measure]
+    if measure == "default" and (both := _by_generality(first, us, second, vs)):
+        return both[0]
+    pairs = _packed(first), us, _packed(second), vs, first.size
+    if measure == "cosine":
+        return _cosine(*pairs)
+    apinc, lin = _inclusion(*pairs)
+    scores: Floats = (
+        apinc if measure == "apinc" else lin if measure == "lin" else np.sqrt(apinc * lin)
+    )
     return scores
+
+
+def score_both_ways(first: Codes, us: Ints, second: Codes, vs: Ints) -> tuple[Floats, Floats]:
+    """The default score of each pair of rows, and of each pair turned round."""
+    both = _by_generality(first, us, second, vs)
+    return both or (score_rows(first, us, second, vs), score_rows(second, vs, first, us))

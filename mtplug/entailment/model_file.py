@@ -1,34 +1,25 @@
 """The model file; see docs/formats/entailment-model.md."""
 
-import io
 import json
-import zipfile
-import zlib
 from collections.abc import Iterable, Mapping
 from typing import Any, BinaryIO
 
 import numpy as np
 
+from mtplug.archives import as_array, pack, unpack
 from mtplug.entailment.codes import Codes
 from mtplug.entailment.model import Model
 from mtplug.entailment.settings import MAX_DIMENSIONS
-from mtplug.errors import InputError
-from mtplug.files import StrPath, open_input
+from mtplug.files import StrPath
 from mtplug.outputs import atomic_output
 
-FORMAT = "mtplug-entailment"
+KIND = "entailment"
 VERSION = 1
-_ZIP = b"PK\x03\x04"
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError)
 
 
-def _bytes_of(value: object) -> Any:
-    return np.frombuffer(json.dumps(value, ensure_ascii=False).encode(), np.uint8)
-
-
-def _pack(side: str, codes: Codes) -> dict[str, Any]:
+def _arrays_of(side: str, codes: Codes) -> dict[str, Any]:
     arrays = {
-        "words": _bytes_of(list(codes.words)),
+        "words": as_array(list(codes.words)),
         "lengths": np.diff(codes.starts).astype(np.uint16),
         "dimensions": codes.dimensions,
         "weights": codes.weights,
@@ -37,7 +28,7 @@ def _pack(side: str, codes: Codes) -> dict[str, Any]:
     return {f"{side}_{name}": array for name, array in arrays.items() if array is not None}
 
 
-def _unpack(side: str, arrays: Mapping[str, Any], size: int) -> Codes:
+def _codes_in(side: str, arrays: Mapping[str, Any], size: int) -> Codes:
     words = json.loads(arrays[f"{side}_words"].tobytes())
     lengths, dimensions = (arrays[f"{side}_{n}"].astype("u2") for n in ("lengths", "dimensions"))
     weights = arrays[f"{side}_weights"].astype(np.float32)
@@ -56,14 +47,10 @@ def _unpack(side: str, arrays: Mapping[str, Any], size: int) -> Codes:
 
 
 def write_model(model: Model, stream: BinaryIO) -> None:
-    header = {"format": FORMAT, "version": VERSION, "dimensions": model.source.size}
-    arrays = {"header": _bytes_of({**header, "record": model.record})}
-    arrays |= _pack("source", model.source)
+    arrays = _arrays_of("source", model.source)
     if model.target is not model.source:
-        arrays |= _pack("target", model.target)
-    archive = io.BytesIO()
-    np.savez_compressed(archive, **arrays)
-    stream.write(archive.getbuffer())
+        arrays |= _arrays_of("target", model.target)
+    stream.write(pack(KIND, VERSION, arrays, dimensions=model.source.size, record=model.record))
 
 
 def save_model(model: Model, path: StrPath, *, inputs: Iterable[StrPath | None] = ()) -> None:
@@ -72,37 +59,11 @@ def save_model(model: Model, path: StrPath, *, inputs: Iterable[StrPath | None] 
         write_model(model, stream)
 
 
-def _read(arrays: Mapping[str, Any], path: StrPath) -> Model | None:
-    header = json.loads(arrays["header"].tobytes()) if "header" in arrays else {"format": None}
-    if header["format"] != FORMAT:
-        return None
-    if header["version"] > VERSION:
-        raise InputError(
-            f"the model has format version {header['version']}, and this mtplug reads {VERSION}",
-            path=path,
-            remedy="upgrade mtplug",
-        )
-    size = int(header["dimensions"])
-    source = _unpack("source", arrays, size)
-    target = _unpack("target", arrays, size) if "target_words" in arrays else source
-    return Model(source, target, header["record"])
-
-
 def load_model(path: StrPath) -> Model:
     """Read a model file."""
-    with open_input(path) as stream:
-        start = stream.read(len(_ZIP))
-        data = start + stream.read() if _ZIP.startswith(start) else None
-    try:
-        model = None if data is None else _read(np.lib.npyio.NpzFile(io.BytesIO(data)), path)
-    except _DAMAGE as error:
-        raise InputError(
-            "the model file is cut off or damaged", path=path, remedy="copy or train it again"
-        ) from error
-    if model is None:
-        raise InputError(
-            "this is not an entailment model",
-            path=path,
-            remedy="make one with `mtplug entail train`, or `mtplug entail import` for text",
-        )
-    return model
+    remedy = "make one with `mtplug entail train`, or `mtplug entail import` for text"
+    with unpack(path, KIND, VERSION, remedy) as (header, arrays):
+        size = int(header["dimensions"])
+        source = _codes_in("source", arrays, size)
+        target = _codes_in("target", arrays, size) if "target_words" in arrays else source
+        return Model(source, target, header["record"])

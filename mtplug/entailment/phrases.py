@@ -6,7 +6,7 @@ import numpy as np
 
 from mtplug.entailment.arrays import Bytes, Flags, Floats, Ints
 from mtplug.entailment.codes import Codes
-from mtplug.entailment.measures import score_rows
+from mtplug.entailment.measures import score_both_ways
 from mtplug.entailment.vocabulary import UNKNOWN
 from mtplug.jit import kernel, kernel_with
 
@@ -145,11 +145,9 @@ def score_phrases(
     """How strongly each source phrase entails its target, and the reverse; NaN if none can say."""
     tokens = [side.heads[side.starts[links[0]] + links[n]] for n, side in enumerate(sides, 1)]
     rows = [side.rows[at] for side, at in zip(sides, tokens, strict=True)]
-    between_words = (rows[0] != NO_WORD) & (rows[1] != NO_WORD)
-
-    def entailment(first: int, second: int) -> Floats:
-        kept = np.flatnonzero(between_words)
-        scores = score_rows(codes[first], rows[first][kept], codes[second], rows[second][kept])
-        return _average(sides[second], links[0][kept], tokens[second][kept], scores)
-
-    return entailment(0, 1), entailment(1, 0)
+    kept = np.flatnonzero((rows[0] != NO_WORD) & (rows[1] != NO_WORD))
+    forward, backward = score_both_ways(codes[0], rows[0][kept], codes[1], rows[1][kept])
+    return (
+        _average(sides[1], links[0][kept], tokens[1][kept], forward),
+        _average(sides[0], links[0][kept], tokens[0][kept], backward),
+    )

@@ -1,5 +1,6 @@
 """What a model makes of a table's tokens, and whether it is a model of the table's languages."""
 
+import struct
 from functools import lru_cache
 
 import numpy as np
@@ -14,6 +15,7 @@ from mtplug.moses.tokens import Factors, unescape
 # and those more at home in the model's expected language than in its other one, or the reverse.
 WORDS, KNOWN, NATIVE, FOREIGN = range(4)
 _REMEMBERED_TOKENS = 1 << 17
+_FACTS = struct.Struct("=6i")
 
 
 def _rank(codes: Codes, row: int) -> float:
@@ -32,13 +34,13 @@ class TokenReader:
         text = token.decode(errors="replace")
         parts = text.split(self._factors.delimiter)
         word = parts[min(self._factors.text or 0, len(parts) - 1)]
-        if (text[0], text[-1]) == ("[", "]") or not any(map(str.isalpha, unescape(word))):
-            return np.array([NO_WORD, 0, 0, 0, 0, 0], np.int32).tobytes()
+        is_word = word.isalpha() or any(map(str.isalpha, unescape(word)))
+        if not is_word or (text[0], text[-1]) == ("[", "]"):
+            return _FACTS.pack(NO_WORD, 0, 0, 0, 0, 0)
         row, rival = self._own.vocabulary.row(word), self._other.vocabulary.row(word)
         here, there = _rank(self._own, row), _rank(self._other, rival)
         content = row != UNKNOWN and not self._own.is_function_word(row)
-        facts = [row, content, 1, row != UNKNOWN, here < there, there < here]
-        return np.array(facts, np.int32).tobytes()
+        return _FACTS.pack(row, content, 1, row != UNKNOWN, here < there, there < here)
 
     def read(self, data: Bytes, starts: Ints, ends: Ints) -> tuple[Phrases, Ints]:
         """The phrases in some byte ranges, and the four counts over their tokens."""

@@ -37,9 +37,11 @@ class Vocabulary:
     def spellings(self) -> dict[str, int]:
         """The row of each word, as listed and as folded."""
         words, rows = self.words[::-1], range(len(self) - 1, -1, -1)
-        index = dict(zip(map(fold, words), rows, strict=True))
-        index.update(zip(words, rows, strict=True))
-        return index
+        index = dict(zip(words, rows, strict=True))
+        text = "\n".join(words)
+        if fold(text) == text:  # One call settles it for a lower-case vocabulary.
+            return index
+        return dict(zip(map(fold, words), rows, strict=True)) | index
 
     def row(self, word: str) -> int:
         """A word's row, or UNKNOWN."""

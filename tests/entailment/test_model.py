@@ -100,7 +100,7 @@ def test_other_files_are_refused(write):
     archive = io.BytesIO()
     np.savez(archive, other=np.ones(2))
     for content in ("dog 1 0\n", archive.getvalue()):
-        with pytest.raises(InputError, match="not an entailment model"):
+        with pytest.raises(InputError, match="not an mtplug entailment model"):
             load_model(write("other", content))
 
 
