@@ -101,15 +101,12 @@ def score(model: str, pairs: str, reverse: bool, measure: str, compose: bool, ou
     Example:
       printf 'aspirin\\tmédicament\\n' | mtplug entail score en-fr.model -
     """
-    from mtplug.entailment.pairs import read_pairs
-    from mtplug.entailment.reports import coverage_note, write_scores
-    from mtplug.outputs import text_output
+    from mtplug.entailment import score_file
+    from mtplug.outputs import refuse_overwrite
 
-    with text_output(output, inputs=[model, pairs]) as stream:
-        loaded, (first, second) = _load(model, reverse), read_pairs(pairs)
-        scores = loaded.score(first, second, measure=measure, compose=compose)
-        write_scores(first, second, scores, stream)
-    click.echo(coverage_note(loaded, first, second, scores), err=True)
+    refuse_overwrite(output, [model])
+    summary = score_file(_load(model, reverse), pairs, output, measure=measure, compose=compose)
+    click.echo(summary, err=True)
 
 
 @command.command()

@@ -15,9 +15,9 @@ from .metrics import mcnemar as mcnemar
 from .model import Model as Model
 from .model_file import load_model as load_model
 from .model_file import save_model as save_model
+from .pair_scores import score_file as score_file
 from .pairs import LabelledPairs as LabelledPairs
 from .pairs import read_labelled as read_labelled
-from .pairs import read_pairs as read_pairs
 from .pairs import write_labelled as write_labelled
 from .reports import compare_systems as compare_systems
 from .reports import describe as describe

@@ -7,9 +7,11 @@ from mtplug.entailment.arrays import Floats, Ints
 from mtplug.entailment.codes import Codes
 from mtplug.errors import InputError
 from mtplug.jit import kernel, kernel_with
+from mtplug.threads import map_in_order
 
 MEASURES = ("default", "balapinc", "apinc", "lin", "cosine")
 
+_PAIRS_AT_ONCE = 1 << 16
 _Packed = tuple[Ints, NDArray[np.uint16], Floats]
 
 
@@ -93,6 +95,17 @@ def score_rows(first: Codes, us: Ints, second: Codes, vs: Ints, measure: str = "
         apinc if measure == "apinc" else lin if measure == "lin" else np.sqrt(apinc * lin)
     )
     return scores
+
+
+def score_rows_on_threads(first: Codes, us: Ints, second: Codes, vs: Ints, measure: str) -> Floats:
+    """`score_rows`, with a long list of pairs spread over the cores."""
+
+    def score_part(start: int) -> Floats:
+        part = slice(start, start + _PAIRS_AT_ONCE)
+        return score_rows(first, us[part], second, vs[part], measure)
+
+    starts = range(0, max(len(us), 1), _PAIRS_AT_ONCE)
+    return np.concatenate(list(map_in_order(score_part, starts, 1 if len(starts) == 1 else None)))
 
 
 def score_both_ways(first: Codes, us: Ints, second: Codes, vs: Ints) -> tuple[Floats, Floats]:

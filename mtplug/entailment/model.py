@@ -8,12 +8,9 @@ import numpy as np
 
 from mtplug.entailment.arrays import Floats
 from mtplug.entailment.codes import Codes
-from mtplug.entailment.measures import score_rows
+from mtplug.entailment.measures import score_rows, score_rows_on_threads
 from mtplug.entailment.vocabulary import UNKNOWN
 from mtplug.errors import InputError
-from mtplug.threads import map_in_order
-
-_PAIRS_AT_ONCE = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,17 +48,9 @@ class Model:
         """
         if isinstance(first, str) or len(first) != len(second):
             raise InputError("give two lists of words that are equally long")
-
-        def score_part(start: int) -> Floats:
-            part = slice(start, start + _PAIRS_AT_ONCE)
-            sources, us = self.source.look_up(first[part], compose=compose)
-            targets, vs = self.target.look_up(second[part], compose=compose)
-            return score_rows(sources, us, targets, vs, measure)
-
-        starts = range(0, max(len(first), 1), _PAIRS_AT_ONCE)
-        return np.concatenate(
-            list(map_in_order(score_part, starts, 1 if len(starts) == 1 else None))
-        )
+        sources, us = self.source.look_up(first, compose=compose)
+        targets, vs = self.target.look_up(second, compose=compose)
+        return score_rows_on_threads(sources, us, targets, vs, measure)
 
     def entailed_by(
         self, word: str, count: int = 10, *, measure: str = "default"

@@ -14,8 +14,6 @@ from mtplug.files import StrPath, read_text
 from mtplug.outputs import text_output
 from mtplug.sheets import SEPARATORS, Row, as_text_cell, column_name, split_rows
 
-_CELL = r'[^\s"#][^\t\n\r]*+(?<!\s)'
-_TWO_CLEAN_COLUMNS = re.compile(rf"(?:{_CELL}\t{_CELL}\n)++")
 _HEADER = re.compile(
     r"(?:word_?[12ab]|(?:source|target|src|tgt)(?:_word)?|hyp(?:o|er)nym|narrower|broader)"
 )
@@ -43,7 +41,7 @@ class LabelledPairs:
         return list(zip(self.first, self.second, self.labels.tolist(), strict=True))
 
 
-def _is_header(cells: Sequence[str]) -> bool:
+def is_header(cells: Sequence[str]) -> bool:
     names = {column_name(cell) for cell in cells[:2]}
     return names in _LANGUAGE_HEADERS or (len(names) == 2 and all(map(_HEADER.fullmatch, names)))
 
@@ -57,7 +55,8 @@ def _separator(text: str) -> str:
     return next(held, " ")
 
 
-def _parse_rows(text: str, path: StrPath) -> list[Row]:
+def parse_rows(text: str, path: StrPath) -> list[Row]:
+    """The rows of a text, without its title, header and comments."""
     separator = _separator(text)
     split = (row for row in split_rows(text, separator, path) if not _is_comment(row[1]))
     rows = list(dropwhile(lambda row: sum(map(bool, row[1])) < 2, split))  # A title.
@@ -71,7 +70,7 @@ def _parse_rows(text: str, path: StrPath) -> list[Row]:
                 line=number,
                 remedy="complete or remove the line",
             )
-    return rows[1:] if rows and _is_header(rows[0][1]) else rows
+    return rows[1:] if rows and is_header(rows[0][1]) else rows
 
 
 def _is_comment(cells: list[str]) -> bool:
@@ -80,18 +79,7 @@ def _is_comment(cells: list[str]) -> bool:
 
 def read_rows(path: StrPath) -> list[Row]:
     """Each row's line number and cells, of which the first two are words."""
-    return _parse_rows(read_text(path), path)
-
-
-def read_pairs(path: StrPath) -> tuple[list[str], list[str]]:
-    """The first and the second word of each row. Further columns are ignored."""
-    text = read_text(path)
-    if _TWO_CLEAN_COLUMNS.fullmatch(text):  # Several times as fast as the forgiving reader.
-        cells = text[:-1].replace("\n", "\t").split("\t")
-        start = 2 * _is_header(cells)
-        return cells[start::2], cells[start + 1 :: 2]
-    rows = _parse_rows(text, path)
-    return [cells[0] for _, cells in rows], [cells[1] for _, cells in rows]
+    return parse_rows(read_text(path), path)
 
 
 def read_verdicts(path: StrPath) -> list[tuple[int, str, str, list[bool]]]:

@@ -32,10 +32,10 @@ class Phrases(NamedTuple):
 
 
 @kernel
-def split_phrases(data: Bytes, starts: Ints, ends: Ints) -> tuple[Ints, Ints, Ints]:
+def split_phrases(data: Bytes, starts: Ints, ends: Ints, blank: int) -> tuple[Ints, Ints, Ints]:
     """Tokenise ranges: where each one's tokens begin, each token's type, and each type's span.
 
-    Tokens are told apart by a 64-bit hash.
+    Bytes up to `blank` separate tokens, which are told apart by a 64-bit hash.
     """
     most = ((ends - starts + 1) // 2).sum()
     bounds, types = np.zeros(len(starts) + 1, np.int64), np.empty(most, np.int64)
@@ -47,7 +47,7 @@ def split_phrases(data: Bytes, starts: Ints, ends: Ints) -> tuple[Ints, Ints, In
         at = starts[phrase]
         while at < ends[phrase]:
             first, code = at, np.uint64(1)
-            while at < ends[phrase] and data[at] > _SPACE:
+            while at < ends[phrase] and data[at] > blank:
                 code = (code ^ np.uint64(data[at])) * _FNV_PRIME
                 at += 1
             if at > first:

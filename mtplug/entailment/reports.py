@@ -1,7 +1,6 @@
-"""What the commands print, as text and as data."""
+"""Describing a model, and comparing systems on a gold set."""
 
-from collections.abc import Sequence
-from typing import Any, TextIO
+from typing import Any
 
 import numpy as np
 
@@ -9,10 +8,6 @@ from mtplug.entailment.arrays import Floats
 from mtplug.entailment.metrics import always_yes, evaluate, mcnemar
 from mtplug.entailment.model import Model
 from mtplug.entailment.pairs import LabelledPairs
-from mtplug.entailment.vocabulary import UNKNOWN
-
-_LINES_AT_ONCE = 1 << 16
-_SAMPLE = 2000
 
 
 def describe(model: Model) -> str:
@@ -36,37 +31,6 @@ def describe(model: Model) -> str:
     else:
         lines.append("default score: similarity of the codes, weighed by the words' generality")
     return "\n".join(lines)
-
-
-def write_scores(first: Sequence[str], second: Sequence[str], scores: Floats, out: TextIO) -> None:
-    """Write each pair with its score to six decimals, or with an empty cell for NaN."""
-    for start in range(0, len(scores), _LINES_AT_ONCE):
-        part = slice(start, start + _LINES_AT_ONCE)
-        rows = zip(first[part], second[part], _six_decimals(scores[part]), strict=True)
-        out.write("\n".join(map("\t".join, rows)) + "\n")
-
-
-def _six_decimals(scores: Floats) -> list[str]:
-    """Format numbers from 0 to 1 by array arithmetic, several times as fast as one by one."""
-    millionths = np.rint(np.nan_to_num(scores.astype(float)) * 1e6).astype(np.int32)
-    text = np.full((len(scores), 8), ord("."), np.uint32)
-    for place in (7, 6, 5, 4, 3, 2, 0):
-        millionths, digits = np.divmod(millionths, 10)
-        text[:, place] = digits + ord("0")
-    text[np.isnan(scores)] = 0
-    cells: list[str] = text.view("U8").ravel().tolist()
-    return cells
-
-
-def coverage_note(model: Model, first: Sequence[str], second: Sequence[str], scores: Floats) -> str:
-    """How many pairs were scored, with a hint if the columns seem to be the wrong way round."""
-    note = f"Scored {np.count_nonzero(~np.isnan(scores)):,} of {len(scores):,} pairs."
-    turned = (model.target.vocabulary.rows(first[:_SAMPLE]) != UNKNOWN) & (
-        model.source.vocabulary.rows(second[:_SAMPLE]) != UNKNOWN
-    )
-    if turned.sum() > np.count_nonzero(~np.isnan(scores[:_SAMPLE])):
-        note += " More are known with the languages the other way round: see --reverse."
-    return note
 
 
 def compare_systems(

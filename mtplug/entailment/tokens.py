@@ -44,7 +44,7 @@ class TokenReader:
 
     def read(self, data: Bytes, starts: Ints, ends: Ints) -> tuple[Phrases, Ints]:
         """The phrases in some byte ranges, and the four counts over their tokens."""
-        bounds, types, spans = split_phrases(data, starts, ends)
+        bounds, types, spans = split_phrases(data, starts, ends, ord(" "))
         tokens = map(data.tobytes().__getitem__, map(slice, *spans.T.tolist()))
         facts = np.frombuffer(b"".join(map(self._describe, tokens)), np.int32).reshape(-1, 6)
         rows, content = facts[:, 0].astype(np.int64)[types], facts[:, 1].astype(bool)[types]

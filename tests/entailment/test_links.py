@@ -5,7 +5,6 @@ from mtplug.entailment import (
     read_dictionary,
     read_labelled,
     read_lexical_table,
-    read_pairs,
     read_table_links,
 )
 from mtplug.entailment.links import link_matrix
@@ -20,21 +19,23 @@ SOURCE, TARGET = Vocabulary(["drug", "it's"]), Vocabulary(["drogue", "médicamen
         "dog\tchien\ncall off\tannuler\n",
         "\ufeffdog\tchien\r\n\r\n\t\r\n call off \tannuler",
         "My pairs\n# checked in May\nSource\tTarget\ndog\tchien\ncall off\tannuler\n",
+        "dog \tchien\ncall off\tannuler\r\n",
         "word1\tword2\ndog\tchien\ncall off\tannuler\n",
         'Pairs;\n"dog";"chien"\n"call off";"annuler"\n',
         "dog,chien,True\ncall off,annuler,False\n",
     ],
 )
-def test_pairs_as_people_save_them(write, content):
-    assert read_pairs(write("pairs", content)) == (["dog", "call off"], ["chien", "annuler"])
+def test_pairs_as_people_save_them(cli, model_file, content):
+    scored = cli("entail", "score", model_file, "-", stdin=content).stdout
+    assert scored == "dog\tchien\t0.707107\ncall off\tannuler\t0.707107\n"
 
 
 @pytest.mark.parametrize(
     ("reader", "content", "cause"),
     [
-        (read_pairs, "dog\tchien\ncat\n", "f:2: expected two words"),
-        (read_pairs, "dog chien\ncall off annuler\n", "f:2: expected two words"),
-        (read_pairs, "dog\ncat\n", "no line holds two words"),
+        (read_dictionary, "dog\tchien\ncat\n", "f:2: expected two words"),
+        (read_dictionary, "dog chien\ncall off annuler\n", "f:2: expected two words"),
+        (read_dictionary, "dog\ncat\n", "no line holds two words"),
         (read_labelled, "a\tb\t1\nc\td\tmaybe\n", "f:2: 'maybe' is neither yes nor no"),
         (read_labelled, "a\tb\n", "f:1: expected one label"),
         (read_dictionary, "a\tb\t1\nc\td\t-1\n", "f:2: expected a count or a probability"),
