@@ -1,11 +1,26 @@
 """Compiling inner loops with Numba."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Loads machine code without first setting up the compiler, which takes half a second.
+
+    This leans on Numba's internals, and is why pyproject.toml caps its version.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with suppress(OSError):
+            return self._load_overload(signature, context)
 
 
 def kernel_with(**options: Any) -> Callable[[Function], Function]:
@@ -13,10 +28,11 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
 
     def compile_lazily(function: Function) -> Function:
-        try:
-            return cast(Function, numba.njit(cache=True, **options)(function))
-        except RuntimeError:  # Neither the install folder nor the user's cache folder is writable.
-            return cast(Function, numba.njit(**options)(function))
+        dispatcher = numba.njit(**options)(function)
+        # Raised if neither the install folder nor the user's cache folder is writable.
+        with suppress(RuntimeError):
+            dispatcher._cache = _QuickCache(function)
+        return cast(Function, dispatcher)
 
     return compile_lazily
 
