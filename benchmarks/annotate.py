@@ -8,6 +8,7 @@ of its own, so that none repeats from one part to the next. Needs pigz, awk and 
 
 import argparse
 import shlex
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -36,7 +37,8 @@ def large_table(folder: Path, parts: int) -> Path:
 
 
 def awk_pipeline(table: Path, output: Path, read: str = "pigz -dc", write: str = "pigz -1") -> str:
-    append = """awk -F ' [|][|][|] ' -v 'OFS= ||| ' '{ $3 = $3 " 1 1 1 1"; print }'"""
+    awk = shutil.which("mawk") or "awk"  # Three times as fast as gawk at this.
+    append = awk + """ -F ' [|][|][|] ' -v 'OFS= ||| ' '{ $3 = $3 " 1 1 1 1"; print }'"""
     source, target = shlex.quote(str(table)), shlex.quote(str(output))
     return f"{read} {source} | LC_ALL=C {append} | {write} > {target}"
 
