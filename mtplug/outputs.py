@@ -82,14 +82,14 @@ def raw_output(path: StrPath, *, inputs: Iterable[StrPath | None] = ()) -> Itera
 
 @contextmanager
 def atomic_output(
-    path: StrPath, *, inputs: Iterable[StrPath | None] = (), threads: int = 0
+    path: StrPath, *, inputs: Iterable[StrPath | None] = (), threads: int = 1
 ) -> Iterator[BinaryIO]:
     """Write a file that appears on success only, compressed if its suffix says so."""
     compression = _COMPRESSIONS.get(Path(path).suffix)
     with raw_output(path, inputs=inputs) as raw:
         if compression is None:
             yield raw
-        elif compression == "gz" and threads:  # xopen would give ISA-L one thread only.
+        elif compression == "gz" and threads > 1:  # xopen would give ISA-L one thread only.
             with igzip_threaded.open(raw, "wb", _GZIP_LEVEL, threads=threads) as stream:
                 yield stream
         else:
