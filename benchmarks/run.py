@@ -75,8 +75,9 @@ def time_peer(peer: Peer | None, sizes: list[str]) -> tuple[str, dict[str, float
     return peer.name, {size: time_command(peer.command, size).seconds for size in chosen}
 
 
-def growth(seconds: dict[str, float]) -> str:
-    return f"{seconds['large'] / seconds['usual']:.1f}" if {"usual", "large"} <= {*seconds} else "-"
+def growth(*series: dict[str, float]) -> str:
+    whole = (seconds for seconds in series if {"usual", "large"} <= {*seconds})
+    return ", ".join(f"{seconds['large'] / seconds['usual']:.1f}" for seconds in whole)
 
 
 def measure(job: Job, wanted: list[str]) -> list[str]:
@@ -99,7 +100,7 @@ def measure(job: Job, wanted: list[str]) -> list[str]:
         return " / ".join(parts) if figures else ""
 
     ours = cell(seconds, ".2f"), cell(twin, ".3f"), cell(megabytes, ".0f")
-    return [job.name, *ours, peer, cell(ratios, ".2f"), f"{growth(seconds)}, {growth(twin)}"]
+    return [job.name, *ours, peer, cell(ratios, ".2f"), growth(seconds, twin)]
 
 
 def print_row(cells: Iterable[str]) -> None:

@@ -233,7 +233,9 @@ RECIPES: dict[str, Recipe] = {
     "hierarchical.gz": table(hierarchical),
     "runs.gz": table(long_runs),
     "dense.gz": table(dense),
-    "plain.bz2": compressed(shell("pigz -dc plain.gz | bzip2 > plain.bz2")),
+    "plain.bz2": compressed(
+        shell(f"pigz -dc plain.gz | sed -n 1,{TABLE_ROWS // 5}p | bzip2 > plain.bz2")
+    ),
     "plain.xz": compressed(shell("pigz -dc plain.gz | xz -1 -T0 > plain.xz")),
     "plain.zst": compressed(shell("pigz -dc plain.gz | zstd > plain.zst")),
     "moses": moses_model,

@@ -45,9 +45,9 @@ def has_module(name: str) -> str:
     return python(f"import importlib.util; assert importlib.util.find_spec({name!r})")
 
 
-def pipeline(table: str, read: str = "pigz", sizes: tuple[str, ...] = SIZES) -> Peer:
+def pipeline(table: str, read: str = "pigz") -> Peer:
     command = awk_pipeline(Path(table), Path("out/table.gz"), f"{read} -dc")
-    return Peer(f"{read}, awk, pigz", command, f"type {read} awk pigz", sizes)
+    return Peer(f"{read}, awk, pigz", command, f"type {read} awk pigz")
 
 
 def sacrebleu(arguments: str) -> Peer:
@@ -134,7 +134,7 @@ _TABLES = [
     annotate("long runs", "runs.gz"),
     annotate("dense with PVs", "dense.gz"),
     annotate("Cyrillic", "cyrillic.gz"),
-    annotate("bz2", "plain.bz2", pipeline("plain.bz2", "bzip2"))._replace(sizes=NOT_LARGE),
+    annotate("bz2, a fifth of the rows", "plain.bz2", pipeline("plain.bz2", "bzip2")),
     annotate("xz", "plain.xz", pipeline("plain.xz", "xz")),
     annotate("zstd", "plain.zst", pipeline("plain.zst", "zstd")),
     annotate_model("moses.ini", "", lambda: None),
