@@ -11,7 +11,7 @@ from pathlib import Path
 from mtplug.entailment.model_file import load_model
 from mtplug.errors import InputError, MtplugError
 from mtplug.experiment.config import Experiment, Parallel, Text, Train
-from mtplug.experiment.plan import Part
+from mtplug.experiment.plan import Part, Step
 from mtplug.experiment.programs import MERT_MOSES, NORMALIZER, TOKENIZER, TRAIN_MODEL, find_aligner
 from mtplug.experiment.setups import PLAIN, parse_setup
 from mtplug.experiment.steps.model import read_users_model
@@ -55,6 +55,15 @@ def check_experiment(
         problems += _missing_programs(experiment)
     if problems:
         raise MtplugError("\n  ".join(["the experiment cannot start:", *dict.fromkeys(problems)]))
+
+
+def check_inputs_survive(steps: list[Step], folder: Path) -> None:
+    """Refuse an input that lies in a folder which a step would empty."""
+    emptied = {folder / step.name for step in steps}
+    for path in {Path(name) for step in steps for name in step.fingerprints}:
+        if path.is_absolute() and emptied.intersection(path.resolve().parents):
+            remedy = "copy it elsewhere, or choose another folder with -o"
+            raise InputError("the experiment would overwrite this input", path=path, remedy=remedy)
 
 
 def _check_quotable(path: Path) -> None:

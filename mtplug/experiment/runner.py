@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from mtplug.errors import MtplugError
-from mtplug.experiment.checks import check_experiment, find_moses
+from mtplug.experiment.checks import check_experiment, check_inputs_survive, find_moses
 from mtplug.experiment.config import Experiment
 from mtplug.experiment.folder import claim, log_of, write_json, write_orders
 from mtplug.experiment.optimizers import with_sound_optimizer
@@ -50,6 +50,7 @@ def run_experiment(
     check_experiment(experiment, folder, part, dry_run=dry_run)
     home = find_moses(experiment)
     steps = plan_steps(with_sound_optimizer(experiment, home), part)
+    check_inputs_survive(steps, folder)
     options = ["--cores", str(threads or available_cores())]
     if dry_run:
         options.append("--dry-run")

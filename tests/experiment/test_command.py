@@ -49,6 +49,14 @@ def test_a_foreign_or_newer_folder_is_left_alone(cli, corpus, write_config, mani
     assert (corpus / "experiment.json").read_text() == manifest
 
 
+def test_an_input_inside_a_steps_folder_is_refused(cli, corpus, write_config):
+    (corpus / "run/lm").mkdir(parents=True)
+    (corpus / "run/lm/0.lm").write_text("an earlier language model")
+    config = write_config(corpus, train='language_model = "run/lm/0.lm"')
+    result = cli("experiment", config, "-o", corpus / "run", "-n")
+    assert "0.lm: the experiment would overwrite this input" in result.stderr
+
+
 def test_a_folder_in_use_is_refused(cli, corpus, write_config):
     with claim(corpus / "run"):
         result = cli("experiment", write_config(corpus), "-o", corpus / "run", "-n")
