@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug.errors import InputError
-from mtplug.files import StrPath, open_input
+from mtplug.files import StrPath, open_input, read_whole
 
 MAX_BYTES = 4 << 30
 _ZIP = b"PK\x03\x04"
@@ -50,7 +50,7 @@ def unpack(
     with open_input(path) as stream:
         if not _ZIP.startswith(start := stream.read(len(_ZIP))):
             raise foreign
-        content = io.BytesIO(start + stream.read(MAX_BYTES))
+        content = io.BytesIO(start + read_whole(stream, MAX_BYTES, path))
     try:
         if sum(member.file_size for member in zipfile.ZipFile(content).infolist()) > MAX_BYTES:
             problem = f"it holds more than the limit of {MAX_BYTES >> 30} GB"

@@ -18,6 +18,7 @@ StrPath = str | os.PathLike[str]
 
 BLOCK_BYTES = 1 << 20
 MAX_LINE_BYTES = 64 << 20
+MAX_TEXT_BYTES = 1 << 30
 
 
 class _Source(io.RawIOBase):
@@ -100,10 +101,21 @@ def decode(block: bytes, path: StrPath, first_line: int = 1) -> str:
         ) from error
 
 
-def read_text(path: StrPath) -> str:
+def read_whole(stream: BinaryIO, limit: int, path: StrPath) -> bytes:
+    """The rest of a stream, unless it is over `limit` bytes. One large read would reserve them."""
+    content = io.BytesIO()
+    while block := stream.read(BLOCK_BYTES):
+        content.write(block)
+        if content.tell() > limit:
+            problem = f"it is larger than the limit of {limit >> 20:,} MB for such a file"
+            raise InputError(problem, path=path, remedy="check that this is the right file")
+    return content.getvalue()
+
+
+def read_text(path: StrPath, limit: int = MAX_TEXT_BYTES) -> str:
     """Return a whole UTF-8 file without its byte order mark."""
     with open_input(path) as stream:
-        return decode(stream.read().removeprefix(codecs.BOM_UTF8), path)
+        return decode(read_whole(stream, limit, path).removeprefix(codecs.BOM_UTF8), path)
 
 
 def read_lines(path: StrPath, *, label: str | None = None) -> Iterator[str]:

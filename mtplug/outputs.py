@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import secrets
 import shutil
 import sys
@@ -18,20 +19,22 @@ from mtplug.files import StrPath
 
 _GZIP_LEVEL = 1
 _COMPRESSIONS = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
+# These are links to a regular file when the shell has redirected them to one.
+_STANDARD_STREAM = re.compile(r"/dev/std(?:in|out|err)|/(?:dev|proc/self)/fd/\d+")
 
 
 def is_stream(path: StrPath) -> bool:
     """Whether this is `-`, a pipe or a device, which cannot be replaced or read twice."""
-    return path == "-" or (
-        os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
-    )
+    if path == "-" or _STANDARD_STREAM.fullmatch(os.fspath(path)):
+        return True
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
 
 def refuse_overwrite(output: StrPath, inputs: Iterable[StrPath | None]) -> None:
     """Stop if the output is one of the inputs, under whatever name."""
     if output == "-" or not os.path.isfile(output):
         return
-    for path in inputs:
+    for path in ("/dev/stdin" if given == "-" else given for given in inputs):
         if path is not None and os.path.exists(path) and os.path.samefile(output, path):
             raise InputError(
                 "the output would overwrite an input", path=output, remedy="choose another output"

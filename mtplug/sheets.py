@@ -11,18 +11,22 @@ from mtplug.errors import InputError
 from mtplug.files import StrPath, read_text
 
 SEPARATORS = "\t,;|"
+MAX_SHEET_BYTES = 64 << 20
+MAX_COLUMNS = 500
 _HEADER_SEARCH_ROWS = 200
+# A `#` that is a whole cell heads a column of row numbers.
+_COMMENT = re.compile(rf' *"?#(?!"?[{SEPARATORS}])')
 
 Row = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table's header, its rows with their line numbers, and what stood above the header."""
+    """A table's header, the line that it stands on, and its rows with their line numbers."""
 
     columns: tuple[str, ...]
+    header_line: int
     rows: list[tuple[int, dict[str, str]]]
-    preamble: list[str]
 
 
 def column_name(cell: str) -> str:
@@ -32,11 +36,22 @@ def column_name(cell: str) -> str:
 
 def split_rows(text: str, separator: str, path: StrPath) -> Iterator[Row]:
     """Yield each row that is not empty, as its line number and trimmed cells."""
-    lines = io.StringIO(text, newline=None)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     number = 1
+
+    def lines() -> Iterator[str]:
+        for at, line in enumerate(io.StringIO(text, newline=None), 1):
+            # A quote in a comment must not swallow the rows below it.
+            yield line.replace('"', "") if at == number and line.startswith("# ") else line
+
+    # CELEX, which separates with backslashes, marks stress with a quote.
+    quote = None if separator == "\\" else '"'
+    reader = csv.reader(
+        lines(), delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True
+    )
     try:
         for cells in reader:
+            if reader.line_num > number and any("\t" in cell and "\n" in cell for cell in cells):
+                raise csv.Error("a quoted cell runs on into the next row")
             if any(cells := [cell.strip() for cell in cells]):
                 yield number, cells
             number = reader.line_num + 1
@@ -52,7 +67,8 @@ def split_rows(text: str, separator: str, path: StrPath) -> Iterator[Row]:
 def _find_header(text: str, required: Collection[str], path: StrPath) -> tuple[str, int]:
     """The separator and line number of the first row that names every required column."""
     lines = islice(io.StringIO(text, newline=None), _HEADER_SEARCH_ROWS)
-    for number, line in enumerate(lines, 1):
+    # A comment may list the columns too, so it is the header only if nothing else is.
+    for number, line in sorted(enumerate(lines, 1), key=lambda row: bool(_COMMENT.match(row[1]))):
         for separator in sorted(SEPARATORS, key=line.count, reverse=True):
             names = {column_name(cell.strip().strip('"')) for cell in line.split(separator)}
             if names.issuperset(required):
@@ -64,38 +80,45 @@ def _find_header(text: str, required: Collection[str], path: StrPath) -> tuple[s
     )
 
 
+def _check_header(columns: tuple[str, ...], path: StrPath, line: int) -> None:
+    names = list(filter(None, columns))
+    if len(names) > MAX_COLUMNS:
+        problem = f"the header names more than the limit of {MAX_COLUMNS} columns"
+        raise InputError(problem, path=path, line=line, remedy="remove those that are not needed")
+    if repeated := [name for name in names if names.count(name) > 1]:
+        problem = f"two columns are named {repeated[0]}"
+        raise InputError(problem, path=path, line=line, remedy="rename or remove one")
+
+
 def parse_sheet(text: str, required: Collection[str], path: StrPath) -> Sheet:
     """Parse the text of a table whose header names the `required` columns, in any order or case."""
     separator, header_line = _find_header(text, required, path)
-    lines = io.StringIO(text, newline=None)
-    preamble = [line.rstrip("\n") for line in islice(lines, header_line - 1)]
-    body = split_rows("\n" * len(preamble) + lines.read(), separator, path)
-    columns = tuple(map(column_name, next(body)[1]))
-    if repeated := [name for name in columns if name and columns.count(name) > 1]:
-        raise InputError(
-            f"two columns are named {repeated[0]}",
-            path=path,
-            line=header_line,
-            remedy="rename or remove one",
-        )
+    lines = islice(io.StringIO(text, newline=None), header_line - 1, None)
+    body = split_rows("\n" * (header_line - 1) + "".join(lines), separator, path)
+    columns = tuple(map(column_name, next(body, (0, []))[1]))
+    if not set(columns).issuperset(required):
+        problem = f"the header's quotes hide the column(s) {', '.join(required)}"
+        raise InputError(problem, path=path, line=header_line, remedy="remove the quotes")
+    _check_header(columns, path, header_line)
     rows = []
     blank = dict.fromkeys(columns, "")
     for number, cells in body:
-        if any(cells[len(columns) :]) and not cells[0].startswith("#"):
+        if cells[0].startswith("#"):
+            continue
+        if any(cells[len(columns) :]):
             raise InputError(
                 f"this row has {len(cells)} cells, but the header has {len(columns)}",
                 path=path,
                 line=number,
                 remedy="remove the extra cells, or quote the cell that holds the separator",
             )
-        if not cells[0].startswith("#"):
-            rows.append((number, blank | dict(zip(columns, cells, strict=False))))
-    return Sheet(columns, rows, preamble)
+        rows.append((number, blank | dict(zip(columns, cells, strict=False))))
+    return Sheet(columns, header_line, rows)
 
 
 def read_sheet(path: StrPath, required: Collection[str]) -> Sheet:
     """Read a table with a header. Titles, `#` comments and empty rows are passed over."""
-    return parse_sheet(read_text(path), required, path)
+    return parse_sheet(read_text(path, MAX_SHEET_BYTES), required, path)
 
 
 def as_text_cell(text: str) -> str:

@@ -79,9 +79,10 @@ def command(
       mtplug annotate model/moses.ini --weights mert-work/moses.ini -o model-pv
       mtplug annotate phrase-table.gz --features present,idiomatic -o phrase-table.pv.gz
     """
+    from mtplug.features.plugins import plugin_file
     from mtplug.outputs import refuse_overwrite
 
-    refuse_overwrite(output, [lexicon, training_text, entailment, *expressions])
+    refuse_overwrite(output, [lexicon, entailment, *map(plugin_file, plugins)])
     names = [name for name in columns.lower().replace(",", " ").split() if name != "none"]
     features: list[Feature] = []
     if names:

@@ -11,7 +11,7 @@ from mtplug.features.table import TableJob, annotate_table
 from mtplug.files import StrPath
 from mtplug.moses.table_kinds import is_config, read_head
 from mtplug.moses.tokens import Factors
-from mtplug.outputs import is_stream
+from mtplug.outputs import is_stream, refuse_overwrite
 
 
 def annotate(
@@ -33,6 +33,7 @@ def annotate(
     factors = factors or Factors()
     if factors.text is None:
         raise InputError("no factor holds words", remedy="name one factor as word or lemma")
+    refuse_overwrite(output, (path for each in features for path in getattr(each, "inputs", ())))
     if not is_stream(source) and is_config(read_head(source)):
         return annotate_model(source, output, features, factors, weights, threads)
     if weights is not None or any(isinstance(feature, TiedToInput) for feature in features):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from mtplug.files import StrPath
 from mtplug.lexicon import Lexicon, load_lexicon
+from mtplug.lexicon.storage import SHIPPED
 from mtplug.moses.batch import Batch, Tally
 from mtplug.moses.tokens import Factors
 from mtplug.tagging.matcher import Matcher
@@ -23,6 +24,8 @@ class ListFeature(ABC):
     def __init__(self, name: str, lexicon: Lexicon | StrPath | None) -> None:
         self.lexicon = lexicon if isinstance(lexicon, Lexicon) else load_lexicon(lexicon)
         self.settings = {f"{name}_sha256": self.lexicon.sha256}
+        #: The files that it reads, which must not be written over.
+        self.inputs = [] if isinstance(lexicon, Lexicon) else [lexicon or SHIPPED]
         self._name = name
         self._finders: dict[Factors, Finder] = {}
         self._building = threading.Lock()

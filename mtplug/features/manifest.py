@@ -56,7 +56,7 @@ class Manifest:
 def read_manifest(table: StrPath) -> Manifest | None:
     """The manifest beside a table, or beside the file that it links to, if there is one."""
     beside = (Path(f"{name}{SUFFIX}") for name in (table, os.path.realpath(table)))
-    path = next(filter(Path.is_file, beside), None)
+    path = next(filter(os.path.isfile, beside), None)
     if path is None:
         return None
     try:
@@ -71,7 +71,14 @@ def read_manifest(table: StrPath) -> Manifest | None:
             record["settings"],
             record["config_sha256"],
         )
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+    except (
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+    ) as error:
         problem = f"this manifest is damaged ({error!r})"
         raise InputError(problem, path=path, remedy="annotate the original table again") from error
 
@@ -79,7 +86,7 @@ def read_manifest(table: StrPath) -> Manifest | None:
 def earlier_annotation(table: StrPath, head: bytes, width: int) -> Manifest | None:
     """The manifest that describes a table, which starts with `head` and has `width` scores."""
     manifest = read_manifest(table)
-    if manifest is None or width == manifest.own_width:  # A plain table has taken its place.
+    if manifest is None or width in (0, manifest.own_width):  # A plain table has taken its place.
         return None
     if width != manifest.width or first_row_fingerprint(head) != manifest.first_row:
         raise InputError(

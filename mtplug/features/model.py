@@ -5,13 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from mtplug.errors import InputError
-from mtplug.features.manifest import (
-    SUFFIX,
-    Manifest,
-    earlier_annotation,
-    fingerprint,
-    read_manifest,
-)
+from mtplug.features.destination import CONFIG_NAME, check_folder, output_files
+from mtplug.features.manifest import Manifest, earlier_annotation, fingerprint
 from mtplug.features.protocol import Feature, TiedToInput
 from mtplug.features.selection import Chosen, choose_tables, table_file, without_words
 from mtplug.features.summary import Summary
@@ -23,9 +18,11 @@ from mtplug.moses.paths import as_config_path, make_absolute
 from mtplug.moses.table_kinds import first_row_width, read_head
 from mtplug.moses.tokens import Factors
 from mtplug.moses.widening import Layout, adopt_weights, layouts, table_layout, widen
-from mtplug.outputs import atomic_directory, refuse_overwrite
+from mtplug.outputs import atomic_directory
 
-CONFIG_NAME = "moses.ini"
+
+def _own_width(layout: Layout) -> int:
+    return sum(isinstance(label, int) for label in layout)
 
 
 def _present_layout(table: Component) -> Layout:
@@ -44,10 +41,10 @@ def _tuned_layouts(tuned: MosesConfig, present: Mapping[str, Layout]) -> dict[st
     for name, table in read_components(tuned).items():
         if name in present:
             found, own = _present_layout(table), present[name]
-            own_width = sum(isinstance(label, int) for label in own)
+            own_width = _own_width(own)
             if found == table_layout(len(own)):
                 found = own
-            elif sum(isinstance(label, int) for label in found) != own_width:
+            elif _own_width(found) != own_width:
                 problem = f"{name} has {table.width} scores here, but {own_width} in the model"
                 raise tuned.error(table.line, problem, "give a tuning of this model")
             tables[name] = found
@@ -64,8 +61,7 @@ def _rewritten(
     """The configuration for the tables in `outputs`, and the files it names that are missing."""
     config = MosesConfig.read(source)
     widened = dict(present) | {
-        name: table_layout(sum(isinstance(label, int) for label in present[name]), columns)
-        for name in outputs
+        name: table_layout(_own_width(present[name]), columns) for name in outputs
     }
     new = layouts(config, widened)
     widen(config, layouts(config, present), new)
@@ -80,40 +76,6 @@ def _rewritten(
     return config, [name for name in make_absolute(config) if name not in written]
 
 
-def _output_files(chosen: Sequence[Chosen], folder: Path) -> dict[str, Path]:
-    files: dict[str, Path] = {}
-    for number, table in enumerate(chosen):
-        name = table.file.name
-        # Moses reads only gzip, and its filter script prefers a `.gz` to the file it is given.
-        if table.file.suffix in (".bz2", ".xz", ".zst"):
-            name = f"{table.file.stem}.gz"
-        elif (folder / f"{name}.gz").exists():
-            name += ".gz"
-        taken = {CONFIG_NAME, *(file.name.removesuffix(".gz") for file in files.values())}
-        if name.removesuffix(".gz") in taken:
-            name = f"{number}.{name}"
-        files[table.component.name] = folder / name
-    return files
-
-
-def _check_folder(folder: Path, outputs: Sequence[Path], inputs: Sequence[StrPath | None]) -> None:
-    """Refuse to replace an input, or any file but what an earlier run wrote."""
-    config = folder / CONFIG_NAME
-    for output in (config, *outputs):
-        refuse_overwrite(output, inputs)
-    tables = (str(path).removesuffix(SUFFIX) for path in folder.glob(f"*{SUFFIX}"))
-    written = {manifest.config for manifest in map(read_manifest, tables) if manifest}
-    foreign = [output for output in outputs if output.exists() and not read_manifest(output)]
-    if config.is_file() and fingerprint(config.read_bytes()) not in written:
-        foreign.append(config)
-    if foreign:
-        raise InputError(
-            "mtplug did not write this file, or it has been edited since, so it is not replaced",
-            path=foreign[-1],
-            remedy="choose another output folder, or delete the file",
-        )
-
-
 def _notes(config: MosesConfig, chosen: Sequence[Chosen], missing: Sequence[str]) -> Iterator[str]:
     if missing:
         yield f"moses.ini names files that were not found: {', '.join(dict.fromkeys(missing))}."
@@ -126,7 +88,7 @@ def _notes(config: MosesConfig, chosen: Sequence[Chosen], missing: Sequence[str]
     combined = {name for c in components for name in c.listed("members") + c.listed("components")}
     for table in chosen:
         name = table.component.name
-        if table.component.get("tuneable") in ("false", "0", "no") and name not in combined:
+        if not table.component.flag("tuneable", "true") and name not in combined:
             yield f"{name} has tuneable=false, so tuning will leave its new weights at 0."
         if Path(f"{table.file}.gz").exists():
             yield f"Read {table.file}, as the decoder does, and not the .gz file beside it."
@@ -162,8 +124,8 @@ def annotate_model(
     chosen, skipped = choose_tables(config, factors)
     _refuse_if_empty(source, chosen, skipped)
     present = {table.component.name: _present_layout(table.component) for table in chosen}
-    outputs = _output_files(chosen, folder)
-    _check_folder(folder, [*outputs.values()], [source, weights, *(table.file for table in chosen)])
+    outputs = output_files(chosen, folder)
+    check_folder(folder, [*outputs.values()], [source, weights, *(table.file for table in chosen)])
     _rewritten(source, weights, present, outputs, columns)  # Fail now, not after the long work.
 
     summary = Summary([], Path(output, CONFIG_NAME), skipped=skipped)
@@ -176,7 +138,7 @@ def annotate_model(
                 table.file, staged, table.factors, table.target_factors, table.component.width
             )
             done, manifest = annotate_table(job, features, threads)
-            if table.on_trial and done.constant == columns:
+            if table.on_trial and not any(done.fired.values()):
                 skipped[name] = without_words(table.component)
                 staged.unlink()
                 del outputs[name]

@@ -40,6 +40,7 @@ class PhrasalVerbs(ListFeature):
         super().__init__("lexicon", lexicon)
         self.columns = tuple(name for name in COLUMNS if name in columns)
         self._training_text, self._text_factors = training_text, text_factors
+        self.inputs += filter(None, [training_text])
         # The last row, which entry -1 picks, is for a verb that the lexicon lacks.
         self._by_entry = np.ones((len(self.lexicon) + 1, len(self.columns)), np.float32)
         for place, name in enumerate(self.columns):

@@ -1,8 +1,9 @@
 """Features that other packages install, or that stand in a user's own file."""
 
+import os
 import runpy
 from importlib.metadata import entry_points
-from pathlib import Path
+from traceback import extract_tb
 
 from mtplug.errors import InputError
 from mtplug.features.protocol import Feature, row_feature
@@ -10,18 +11,39 @@ from mtplug.features.protocol import Feature, row_feature
 ENTRY_POINTS = "mtplug.features"
 
 
+def plugin_file(name: str) -> str | None:
+    """The file of a feature given as `FILE.py:NAME`."""
+    file = name.rpartition(":")[0]
+    return file if os.path.isfile(file) else None
+
+
+def _find(name: str) -> object:
+    if file := plugin_file(name):
+        return runpy.run_path(file).get(name.rpartition(":")[2])
+    return next((entry.load() for entry in entry_points(group=ENTRY_POINTS, name=name)), None)
+
+
+def _failure(name: str, error: Exception) -> InputError:
+    file = plugin_file(name)
+    lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == file]
+    return InputError(
+        f"the feature {name!r} failed to load with {type(error).__name__}: {error}",
+        path=file,
+        line=lines[-1] if lines else None,
+        remedy="correct its code",
+    )
+
+
 def load_plugin(name: str) -> Feature:
     """Load an installed feature by its name, or one from a file given as `FILE.py:NAME`.
 
     It may be a feature, a feature class that needs no arguments, or a function of one row.
     """
-    file, _, attribute = name.rpartition(":")
-    if file and Path(file).is_file():
-        found = runpy.run_path(file).get(attribute)
-    else:
-        found = next((entry.load() for entry in entry_points(group=ENTRY_POINTS, name=name)), None)
-    if isinstance(found, type):
-        found = found()
+    try:
+        found = _find(name)
+        found = found() if isinstance(found, type) else found
+    except Exception as error:  # It is the user's code, which may fail in any way.
+        raise _failure(name, error) from error
     if isinstance(found, Feature):
         return found
     if callable(found):

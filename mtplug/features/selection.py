@@ -1,5 +1,6 @@
 """Choosing which tables of a Moses model get new columns."""
 
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -33,7 +34,7 @@ class Chosen:
 def table_file(component: Component) -> Path | None:
     """The table's file. Moses' filter script also finds `path.gz`, and EMS relies on that."""
     stem = locate(component.config, component.get("path")) if component.get("path") else None
-    return stem and next(filter(Path.exists, (stem, Path(f"{stem}.gz"))), None)
+    return stem and next(filter(os.path.exists, (stem, Path(f"{stem}.gz"))), None)
 
 
 def without_words(component: Component) -> str:
@@ -43,8 +44,12 @@ def without_words(component: Component) -> str:
     )
 
 
-def _reason_by_declaration(component: Component, counted: set[str]) -> str | None:
-    name = f"{component.name} {Path(component.get('path')).name}".lower()
+def _label(component: Component) -> str:
+    return f"{component.name} {Path(component.get('path')).name}".lower()
+
+
+def _reason_by_declaration(component: Component, counted: set[str], is_first: bool) -> str | None:
+    name = _label(component)
     if component.kind == COUNT_MIXTURE or component.name in counted:
         return (
             f"{COUNT_MIXTURE} computes exactly four scores from counts and takes no more; "
@@ -56,7 +61,7 @@ def _reason_by_declaration(component: Component, counted: set[str]) -> str | Non
         return f"a {component.kind} is not one text table; train a plain table to annotate"
     if "glue" in name and component.width == 1:
         return "it is a glue grammar"
-    return "it is a transliteration table" if "translit" in name else None
+    return "it is a transliteration table" if "translit" in name and not is_first else None
 
 
 def _choose(component: Component, factors: Factors, is_first: bool) -> Chosen | str:
@@ -73,7 +78,8 @@ def _choose(component: Component, factors: Factors, is_first: bool) -> Chosen | 
     if is_glue(head):
         return "it is a glue grammar"
     # train-model.perl gives this limit to the transliteration table alone.
-    if component.get("table-limit") == "100" and not is_first and has_single_words(head):
+    hinted = "translit" in _label(component) if is_first else component.get("table-limit") == "100"
+    if hinted and has_single_words(head):
         return "it is a transliteration table"
     plain = Factors(delimiter=factors.delimiter)
     target = plain.select(component.numbers("output-factor", "0"))
@@ -99,8 +105,9 @@ def choose_tables(config: MosesConfig, factors: Factors) -> tuple[list[Chosen], 
     chosen, skipped = [], {}
     for table in tables:
         if table.kind not in (GROUP, MIXTURE):
-            verdict = _reason_by_declaration(table, counted) or _choose(
-                table, factors, table is tables[0]
+            is_first = table is tables[0]
+            verdict = _reason_by_declaration(table, counted, is_first) or _choose(
+                table, factors, is_first
             )
             if isinstance(verdict, str):
                 skipped[table.name] = verdict

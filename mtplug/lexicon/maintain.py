@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mtplug.errors import InputError
 from mtplug.files import StrPath, read_text
+from mtplug.lexicon.cells import parse_value
 from mtplug.lexicon.entry import PROPERTIES, Entry, Lexicon, normal_lemma
 from mtplug.lexicon.evidence import VALUE_NAMES
 from mtplug.lexicon.storage import (
@@ -12,10 +13,10 @@ from mtplug.lexicon.storage import (
     load_lexicon,
     parse_entry,
     parse_lexicon_sheet,
-    parse_value,
     repeated_lemma,
 )
 from mtplug.outputs import text_output
+from mtplug.sheets import MAX_SHEET_BYTES
 
 _CONTRADICTIONS = (
     ({"separable": True, "transitive": False}, "separable but not transitive"),
@@ -70,7 +71,7 @@ def check_lexicon(path: StrPath | None = None) -> list[InputError]:
     """Every duplicate, contradiction and bad value in a file, in the order of its lines."""
     path = SHIPPED if path is None else path
     first_lines: dict[str, int] = {}
-    rows = parse_lexicon_sheet(read_text(path), path).rows
+    rows = parse_lexicon_sheet(read_text(path, MAX_SHEET_BYTES), path).rows
     return [error for line, row in rows for error in _row_problems(row, first_lines, path, line)]
 
 

@@ -29,6 +29,7 @@ COMPLEMENTS = _words(
 
 _PLACEHOLDERS = _words("it one oneself someone")
 _FIXED_TAILS = frozenset({"afoul of", "go of", "hold of", "rid of", "short of"})
+_LONGEST_TITLE = 255  # MediaWiki's limit
 _VERB = re.compile(r"'?[^\W\d_]+(?:['-][^\W\d_]+)*")
 
 
@@ -41,6 +42,8 @@ def has_phrasal_shape(lemma: str) -> bool:
 
 def may_be_phrasal(title: str) -> bool:
     """Whether a page with this title is worth opening. It holds for every phrasal shape."""
+    if len(title) > _LONGEST_TITLE:
+        return False
     verb, *rest = title.split(" ")
     ends_well = bool(rest) and (rest[-1] in PARTICLES or rest[-1] in COMPLEMENTS)
     return (ends_well and bool(_VERB.fullmatch(verb))) or has_phrasal_shape(title)

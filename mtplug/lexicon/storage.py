@@ -5,43 +5,60 @@ import hashlib
 import io
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TextIO
 
 from mtplug.errors import InputError
 from mtplug.files import StrPath, read_text
-from mtplug.lexicon.entry import PROPERTIES, Entry, Lexicon, normal_lemma
+from mtplug.lexicon.cells import SPELLINGS, VALUES, parse_forms, parse_lemma, parse_value
+from mtplug.lexicon.entry import PROPERTIES, Entry, Lexicon, without_placeholders
+from mtplug.lexicon.particles import has_phrasal_shape
 from mtplug.resources import LEXICONS
-from mtplug.sheets import Sheet, as_text_cell, parse_sheet
+from mtplug.sheets import MAX_SHEET_BYTES, Sheet, as_text_cell, parse_sheet
 
 FORMAT_VERSION = 1
 SHIPPED = LEXICONS / "en.tsv"
-MAX_WORDS = 12
 
 _EVIDENCE_COLUMNS = tuple(f"{name}_source" for name in PROPERTIES)
 _COLUMNS = ("lemma", *PROPERTIES, "forms", "sources", *_EVIDENCE_COLUMNS)
-_VERSION = re.compile(r"mtplug lexicon format (\d+)", re.IGNORECASE)
-_NOT_WORDS = re.compile(r"[<>*|\x00-\x1f\u200b\ufeff]")
-_FORM_SEPARATORS = str.maketrans(",;|/", "    ")
-
-SPELLINGS = {True: "yes", False: "no", None: ""}
-VALUES = (
-    dict.fromkeys(("yes", "y", "true", "1"), True)
-    | dict.fromkeys(("no", "n", "false", "0"), False)
-    | dict.fromkeys(("", "unknown", "?", "na", "n/a", "nan"))
-)
+_VERSION = re.compile(r"mtplug lexicon format (\d{1,9})", re.IGNORECASE)
+# `call off yes`: a row that lacks the header's separator.
+_RUN_TOGETHER = re.compile(r"\S \S+(?: \S+)??[ ,;]+(?:yes|no|true|false)\b", re.IGNORECASE)
+_CITATION = re.compile(r"^to |\b(?:sth|sb)\b")
+_SHORTEST_ABBREVIATION = 3
 
 
-def parse_value(cell: str, column: str, path: StrPath, line: int) -> bool | None:
-    """Read yes, no or unknown, as people and spreadsheets spell them."""
-    if (spelling := cell.lower()) not in VALUES:
-        raise InputError(
-            f"{column} is {cell!r}", path=path, line=line, remedy="write yes or no, or nothing"
-        )
-    return VALUES[spelling]
+def _refuse_misspelt(sheet: Sheet, names: Sequence[str], path: StrPath) -> None:
+    """A column that is passed over would leave its property unknown, and so off, without a word."""
+    for column in sorted(set(sheet.columns).difference(_COLUMNS, names)):
+        from difflib import get_close_matches
+
+        stem = column.rstrip(".")
+        meant = [n for n in names if len(stem) >= _SHORTEST_ABBREVIATION and n.startswith(stem)]
+        meant += get_close_matches(column[:100], names, n=1, cutoff=0.75)
+        if meant and meant[0] not in sheet.columns:
+            raise InputError(
+                f"there is a column {column}, but none named {meant[0]}",
+                path=path,
+                line=sheet.header_line,
+                remedy=f"rename it to {meant[0]}, or to something unlike it if it is your own",
+            )
 
 
-def parse_lexicon_sheet(text: str, path: StrPath) -> Sheet:
+def _refuse_run_together(sheet: Sheet, path: StrPath) -> None:
+    names = [name for name in PROPERTIES if name in sheet.columns]
+    for line, row in sheet.rows if names else ():
+        if not any(row[name] for name in names) and _RUN_TOGETHER.search(row["lemma"][:200]):
+            raise InputError(
+                f"the lemma {row['lemma'][:80]!r} has run into its values",
+                path=path,
+                line=line,
+                remedy="separate the cells as the header does",
+            )
+
+
+def parse_lexicon_sheet(text: str, path: StrPath, other_columns: Sequence[str] = ()) -> Sheet:
     """Split a lexicon into rows, refusing a newer format and a misspelt column."""
     found = _VERSION.search(text, 0, 4096)
     if found and int(found[1]) > FORMAT_VERSION:
@@ -52,56 +69,18 @@ def parse_lexicon_sheet(text: str, path: StrPath) -> Sheet:
             remedy="upgrade mtplug",
         )
     sheet = parse_sheet(text, ["lemma"], path)
-    for column in sorted(set(sheet.columns).difference(_COLUMNS)):
-        from difflib import get_close_matches
-
-        meant = get_close_matches(column, PROPERTIES, n=1, cutoff=0.75)
-        if meant and meant[0] not in sheet.columns:
-            raise InputError(
-                f"there is a column {column}, but none named {meant[0]}",
-                path=path,
-                line=len(sheet.preamble) + 1,
-                remedy=f"rename it to {meant[0]}, or to something unlike it if it is your own",
-            )
-    rows = [row for row in sheet.rows if not row[1]["lemma"].startswith("#")]
-    return Sheet(sheet.columns, rows, sheet.preamble)
-
-
-def _unguarded(cell: str) -> str:
-    """Undo `as_text_cell`."""
-    return cell[1:] if cell.startswith("'") and as_text_cell(cell[1:]) == cell else cell
-
-
-def parse_lemma(cell: str, path: StrPath, line: int) -> str:
-    """Read a lemma of two words or more."""
-    lemma = normal_lemma(_unguarded(cell))
-    if not 0 < lemma.count(" ") < MAX_WORDS:
-        raise InputError(
-            f"the lemma {cell[:80]!r} does not have 2 to {MAX_WORDS} words",
-            path=path,
-            line=line,
-            remedy="write the whole expression in one cell, as in `call off`",
-        )
-    if found := _NOT_WORDS.search(lemma):
-        raise InputError(
-            f"the lemma {cell[:80]!r} holds {found[0]!r}, so it would match nothing",
-            path=path,
-            line=line,
-            remedy="remove the markup or the invisible character",
-        )
-    return lemma
-
-
-def parse_forms(cell: str, lemma: str) -> tuple[str, ...]:
-    """Read forms of the first word. `calls off, called off` gives `calls` and `called`."""
-    words = _unguarded(cell).lower().translate(_FORM_SEPARATORS).split()
-    verb, *rest = lemma.split(" ")
-    return tuple([word for word in words if word == verb or word not in rest])
+    sheet = replace(sheet, rows=[row for row in sheet.rows if not row[1]["lemma"].startswith("#")])
+    _refuse_misspelt(sheet, (*PROPERTIES, *other_columns), path)
+    _refuse_run_together(sheet, path)
+    return sheet
 
 
 def parse_entry(row: Mapping[str, str], path: StrPath, line: int) -> Entry:
     """Read one row of a lexicon."""
     lemma = parse_lemma(row["lemma"], path, line)
+    if _CITATION.search(lemma) and has_phrasal_shape(plain := without_placeholders(lemma)):
+        problem = f"the lemma {lemma!r} would match those very words alone"
+        raise InputError(problem, path=path, line=line, remedy=f"write `{plain}`")
     return Entry(
         lemma,
         parse_forms(row.get("forms", ""), lemma),
@@ -158,7 +137,7 @@ def _unedited_entries(text: str) -> Iterator[Entry] | None:
 def load_lexicon(path: StrPath | None = None) -> Lexicon:
     """Read a lexicon file, or the shipped one. Only the `lemma` column is required."""
     path = SHIPPED if path is None else path
-    text = read_text(path)
+    text = read_text(path, MAX_SHEET_BYTES)
     entries = _unedited_entries(text) or _distinct_entries(parse_lexicon_sheet(text, path), path)
     return Lexicon(entries, hashlib.sha256(text.encode()).hexdigest())
 

@@ -20,6 +20,8 @@ BINARY_TABLES = (
 GROUP, MIXTURE = "PhraseDictionaryGroup", "PhraseDictionaryMultiModel"
 COUNT_MIXTURE = "PhraseDictionaryMultiModelCounts"
 
+MAX_FEATURES = 500
+
 _LEGACY_KINDS = {
     "0": "PhraseDictionaryMemory",
     "1": "PhraseDictionaryBinary",
@@ -58,6 +60,10 @@ class Component:
         """A comma-separated setting."""
         return [item for item in self.get(key, default).split(",") if item]
 
+    def flag(self, key: str, default: str) -> bool:
+        """A yes-or-no setting, in any of Moses' spellings."""
+        return self.get(key, default).lower() in ("1", "true", "yes", "y")
+
     def numbers(self, key: str, default: str = "") -> tuple[int, ...]:
         items = self.listed(key, default)
         if not items or not all(item.isdecimal() and len(item) < 5 for item in items):
@@ -88,6 +94,9 @@ def read_components(config: MosesConfig) -> dict[str, Component]:
     """The feature functions by name. Of a legacy file, only the translation tables."""
     legacy = is_legacy(config)
     lines = config.lines("ttable-file") if legacy else config.lines("feature", "feature-add")
+    if len(lines) > MAX_FEATURES:
+        problem = f"there are more than the limit of {MAX_FEATURES} features"
+        raise config.error(lines[MAX_FEATURES], problem, "check that no section heading is missing")
     renames = config.value("feature-name-overwrite").split()
     new_kinds = dict(zip(renames[::2], renames[1::2], strict=False))
     components: dict[str, Component] = {}

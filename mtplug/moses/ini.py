@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from mtplug.errors import InputError
-from mtplug.files import StrPath, open_input
+from mtplug.files import StrPath, open_input, read_whole
 
 MAX_CONFIG_BYTES = 16 << 20
+MAX_SETTINGS = 200
 
 _LINE = re.compile(r"([ \t\r]*)([^#\n]*)(.*)", re.DOTALL)
 _TOKEN = re.compile(r"[^ \t]+")
@@ -52,6 +53,9 @@ class MosesConfig:
             content = padded.rstrip(" \t\r")
             if content.startswith("["):
                 section = content[1:].partition("]")[0]
+            if section != "weight-overwrite" and content.count("=") > MAX_SETTINGS:
+                problem = f"the line has more than the limit of {MAX_SETTINGS} settings"
+                raise InputError(problem, path=path, line=number, remedy="check its line ends")
             self._lines.append(
                 Line(section, number, before, content, padded[len(content) :] + rest)
             )
@@ -59,10 +63,7 @@ class MosesConfig:
     @classmethod
     def read(cls, path: StrPath) -> "MosesConfig":
         with open_input(path) as stream:
-            data = stream.read(MAX_CONFIG_BYTES + 1)
-        if len(data) > MAX_CONFIG_BYTES:
-            problem = f"it is larger than the limit of {MAX_CONFIG_BYTES >> 20} MB for a moses.ini"
-            raise InputError(problem, path=path, remedy="check that this is the right file")
+            data = read_whole(stream, MAX_CONFIG_BYTES, path)
         return cls(data.decode("utf-8-sig", "surrogateescape"), path)
 
     def __bytes__(self) -> bytes:
@@ -87,30 +88,31 @@ class MosesConfig:
         """A section's first line."""
         return next((line.content for line in self.lines(section)), default)
 
-    def insert(self, content: str, *, after: Line) -> Line:
-        """Add a line below another."""
+    def _insert(self, contents: list[str], *, after: Line) -> Line:
+        """Add lines below another, and return the last."""
         if not after.after.endswith("\n"):
             after.after += self.newline
-        line = Line(after.section, after.number, "", content, self.newline)
-        self._lines.insert(self._lines.index(after) + 1, line)
-        return line
+        lines = [Line(after.section, after.number, "", text, self.newline) for text in contents]
+        place = self._lines.index(after) + 1
+        self._lines[place:place] = lines
+        return lines[-1]
 
     def append(self, section: str, content: str) -> Line:
         """Add a line at the end of a section, starting the section if there is none."""
         members = [line for line in self._lines if line.section == section and line.content]
         if not members:
-            members = [self.insert(f"[{section}]", after=self.insert("", after=self._lines[-1]))]
+            members = [self._insert(["", f"[{section}]"], after=self._lines[-1])]
             members[0].section = section
-        return self.insert(content, after=members[-1])
+        return self._insert([content], after=members[-1])
 
     def replace(self, lines: list[Line], contents: list[str]) -> None:
         """Give consecutive lines new contents, adding or removing lines at their end."""
         for line, content in zip(lines, contents, strict=False):
             line.content = content
-        for line in lines[len(contents) :]:
-            self._lines.remove(line)
-        for content in reversed(contents[len(lines) :]):
-            self.insert(content, after=lines[-1])
+        surplus = set(lines[len(contents) :])
+        self._lines = [line for line in self._lines if line not in surplus]
+        if added := contents[len(lines) :]:
+            self._insert(added, after=lines[-1])
 
     def error(self, line: Line | None, problem: str, remedy: str) -> InputError:
         """An error that points into this file."""

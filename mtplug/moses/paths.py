@@ -10,8 +10,9 @@ from mtplug.moses.ini import Line, MosesConfig
 
 _PATH_KEY = re.compile(
     r"(.*[-_])?(path|file|dir|word-list|vocab|vocabulary)|path_.*|.*File"
-    r"|lex-(e2f|f2e)|sparse-(words|clusters)-.*"
+    r"|lex-(e2f|f2e)|references|sparse-(words|clusters)-.*"
 )
+_LIST_KEYS = ("lex-e2f", "lex-f2e", "references")
 _KEYED_SECTIONS = ("feature", "feature-add", "feature-overwrite", "alternate-weight-setting")
 #: For sections of bare fields, the position of the path on a line.
 _PATH_FIELDS = {
@@ -31,13 +32,14 @@ _PATH_FIELDS = {
 def locate(config: MosesConfig, name: str) -> Path | None:
     """Find a file as Moses would from here, or else from the file's folder or the one above.
 
-    Binary and compressed models are named by a stem, so `name.*` counts as well.
+    Compressed and binary models are named by a stem, so failing that `name.gz` and `name.*` count.
     """
     folder = Path(config.path).absolute().parent
-    for base in (Path.cwd(), folder, folder.parent):
-        path = base / name
-        if os.path.exists(path) or glob.glob(f"{glob.escape(str(path))}.*"):
-            return Path(os.path.realpath(path.parent), path.name)
+    for suffix in ("", ".gz", ".*"):
+        for base in (Path.cwd(), folder, folder.parent):
+            path = base / name
+            if "\0" not in name and glob.glob(glob.escape(str(path)) + suffix):
+                return Path(os.path.realpath(path.parent), path.name)
     return None
 
 
@@ -70,7 +72,7 @@ def make_absolute(config: MosesConfig) -> list[str]:
     for line in config.lines(*_KEYED_SECTIONS):
         for index, key, value in line.arguments():
             if value and _PATH_KEY.fullmatch(key):
-                rewrite(line, index, f"{key}=", value.split(",") if "lex-" in key else [value])
+                rewrite(line, index, f"{key}=", value.split(",") if key in _LIST_KEYS else [value])
     for section, index in _PATH_FIELDS.items():
         for line in config.lines(section):
             if index < len(line.tokens):

@@ -49,6 +49,9 @@ def first_row_width(head: bytes, path: StrPath) -> int:
         problem = "this is a binary file, or UTF-16, not a text table"
         raise InputError(problem, path=path, remedy=f"if it is a binary table, {REBUILD_BINARY}")
     fields = head.removeprefix(codecs.BOM_UTF8).partition(b"\n")[0].split(b"|||")
+    if b"|||".join(fields[2:]).partition(b"\r")[2].count(b"|||") > 1:
+        problem = "its lines end in a carriage return alone, so Moses would see one row"
+        raise InputError(problem, path=path, line=1, remedy="save it with line feeds")
     if fields[0].strip() == b"[X]" and len(fields) > 3:
         raise InputError(
             "this grammar is in Hiero's layout, with the label first and named costs",
@@ -70,7 +73,8 @@ def is_glue(head: bytes) -> bool:
 
 def has_single_words(head: bytes) -> bool:
     """Whether every source phrase is one word, as in a transliteration table."""
-    return all(len(fields[0].split()) == 1 for fields in _rows(head))
+    sources = (fields[0].split() for fields in _rows(head))
+    return all(sum(not _NOT_A_WORD.fullmatch(word) for word in words) == 1 for words in sources)
 
 
 def is_reordering(head: bytes, path: StrPath) -> bool:

@@ -1,6 +1,6 @@
 """Reading and writing the weights of a moses.ini."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from mtplug.moses.components import Component, is_legacy, read_components
@@ -59,9 +59,9 @@ def _legacy_lists(config: MosesConfig) -> Iterator[WeightList]:
 
 def weight_lists(config: MosesConfig, *, alternates: bool = False) -> list[WeightList]:
     """Every list of weights, in rising precedence."""
-    if is_legacy(config):
-        return list(_legacy_lists(config))
-    return list(_named_lists(config, *_SECTIONS, *([_ALTERNATES] if alternates else [])))
+    # Moses applies [weight-overwrite] to a legacy file too, after converting it.
+    legacy = _legacy_lists(config) if is_legacy(config) else ()
+    return [*legacy, *_named_lists(config, *_SECTIONS, *([_ALTERNATES] if alternates else []))]
 
 
 def read_weights(config: MosesConfig) -> dict[str, list[str]]:
@@ -77,13 +77,19 @@ def read_weights(config: MosesConfig) -> dict[str, list[str]]:
     return weights
 
 
+def write_all_weights(config: MosesConfig, weights: Mapping[str, Sequence[str]]) -> None:
+    """Put weights in force, adding a line for each feature that has none."""
+    lists = [found for found in weight_lists(config) if found.name in weights]
+    for found in lists:
+        found.write(weights[found.name])
+    listed = {found.name for found in lists}
+    if lines := [f"{name}= {' '.join(weights[name])}" for name in weights if name not in listed]:
+        config.replace([config.append("weight", "")], lines)
+
+
 def write_weights(config: MosesConfig, name: str, values: Sequence[str]) -> None:
     """Put a feature's weights in force, adding its line if it has none."""
-    lists = [found for found in weight_lists(config) if found.name == name]
-    for found in lists:
-        found.write(values)
-    if not lists:
-        config.append("weight", f"{name}= {' '.join(values)}")
+    write_all_weights(config, {name: values})
 
 
 def check_weights(component: Component) -> None:

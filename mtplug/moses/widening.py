@@ -5,7 +5,13 @@ from typing import TypeVar
 
 from mtplug.moses.components import GROUP, MIXTURE, Component, is_legacy, read_components
 from mtplug.moses.ini import MosesConfig
-from mtplug.moses.weights import check_weights, read_weights, weight_lists, write_weights
+from mtplug.moses.weights import (
+    check_weights,
+    read_weights,
+    weight_lists,
+    write_all_weights,
+    write_weights,
+)
 
 #: What each of a feature's scores is. A weight follows its label from one layout to the next.
 Layout = list[Hashable]
@@ -64,7 +70,7 @@ def layouts(config: MosesConfig, tables: Mapping[str, Layout]) -> dict[str, Layo
 
 
 def _check_alike(component: Component, parts: list[Layout]) -> None:
-    averages = component.get("default-average-others").lower() in ("1", "true", "yes", "y")
+    averages = component.flag("default-average-others", "false")
     if (averages or component.kind == MIXTURE) and any(part != parts[0] for part in parts):
         raise component.config.error(
             component.line,
@@ -124,9 +130,12 @@ def adopt_weights(
         raise tuned.error(None, problem, "annotate the tuned configuration itself")
     weights = read_weights(tuned)
     _check_same_features(config, tuned, weights)
-    for name, values in weights.items():
-        moved = _moved(values, theirs[name], own[name], "0") if name in theirs else values
-        write_weights(config, name, moved)
+    moved = {
+        name: _moved(weights[name], theirs[name], own[name], "0")
+        for name in theirs
+        if name in weights
+    }
+    write_all_weights(config, weights | moved)
     for section in tuned.sections:
         if section == "weight-file" or (is_legacy(tuned) and _is_other_legacy_weight(section)):
             contents = [line.content for line in tuned.lines(section)]
@@ -134,7 +143,7 @@ def adopt_weights(
 
 
 def _is_other_legacy_weight(section: str) -> bool:
-    return section.startswith("weight-") and section != "weight-t"
+    return section.startswith("weight-") and section not in ("weight-t", "weight-overwrite")
 
 
 def _check_same_features(
@@ -144,12 +153,13 @@ def _check_same_features(
     remedy = f"give the result of tuning {config.path}"
     tables = {name for name, found in components.items() if found.is_table}
     tuned_tables = {name: found for name, found in read_components(tuned).items() if found.is_table}
-    if not weights or tables != tuned_tables.keys():
+    if tables.isdisjoint(weights) or tables != tuned_tables.keys():
         raise tuned.error(None, "it has no weights for this model's tables", remedy)
     for table in tuned_tables.values():
         check_weights(table)
     for name, values in weights.items():
-        if name not in components and name not in own:
+        # A sparse weight is named after its feature, as in `WT_house~maison`.
+        if name not in own and components.keys().isdisjoint((name, name.partition("_")[0])):
             raise tuned.error(None, f"it has weights for {name}, which the model lacks", remedy)
         if name not in tables and len(own.get(name, values)) != len(values):
             problem = f"{name} has {len(values)} weights here and {len(own[name])} in the model"

@@ -18,8 +18,8 @@ from mtplug.tagging.matches import KINDS, PREPOSITIONAL, PhrasalVerb, line_range
 from mtplug.tagging.tagger import Tagger
 from mtplug.threads import map_in_order
 
-_TABLE_ROW = re.compile(rb"\s*[^\n]* \|\|\| [^\n]*\|\|\| ")
-_AFTER_SOURCE = re.compile(rb" \|\|\|.*")
+_TABLE_ROW = re.compile(rb"(?>.*?\|\|\|).*\|\|\|")
+_AFTER_SOURCE = re.compile(rb"\|\|\|.*")
 _EXAMPLES = 3
 _EXAMPLE_CHARACTERS = 300
 
@@ -86,7 +86,7 @@ def survey(source: StrPath, tagger: Tagger, threads: int | None = None) -> Surve
     """Count the uses in tokenised text or in a table's source side, telling which by content."""
     blocks: Iterator[bytes] = read_blocks(source, label="Counting")
     first = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
-    total = Survey(is_table=bool(_TABLE_ROW.match(first[: 1 << 12])))
+    total = Survey(is_table=bool(_TABLE_ROW.match(first[: 1 << 12].lstrip())))
 
     def count(block: bytes) -> Survey:
         return _survey_block(block, tagger, total.is_table)

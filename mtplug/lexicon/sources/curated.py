@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mtplug.files import StrPath, read_text
+from mtplug.lexicon.cells import parse_forms, parse_value
 from mtplug.lexicon.entry import PROPERTIES, Entry
 from mtplug.lexicon.evidence import OVERRIDE, Claim, Record, claims_of
 from mtplug.lexicon.merge import RULE
@@ -11,11 +12,10 @@ from mtplug.lexicon.sources.tables import source_name
 from mtplug.lexicon.storage import (
     load_lexicon,
     parse_entry,
-    parse_forms,
     parse_lexicon_sheet,
-    parse_value,
     repeated_lemma,
 )
+from mtplug.sheets import MAX_SHEET_BYTES
 
 
 class Overrides(NamedTuple):
@@ -27,7 +27,7 @@ def read_overrides(path: StrPath) -> Overrides:
     """An empty cell changes nothing, `unknown` clears a value, and `remove` drops the entry."""
     overrides = Overrides([], set())
     lines: dict[str, int] = {}
-    for line, row in parse_lexicon_sheet(read_text(path), path).rows:
+    for line, row in parse_lexicon_sheet(read_text(path, MAX_SHEET_BYTES), path, ["remove"]).rows:
         entry = parse_entry(row, path, line)
         if lines.setdefault(entry.lemma, line) != line:
             raise repeated_lemma(entry.lemma, lines[entry.lemma], path, line)

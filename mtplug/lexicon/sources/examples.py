@@ -26,7 +26,7 @@ def is_object(words: list[str]) -> bool:
         bool(_DETERMINER.fullmatch(words[0]))
         and not _MEASURE.fullmatch(words[-1])
         and not any(
-            word in PARTICLES or not word[0].isalpha() or _CLAUSE_WORD.fullmatch(word)
+            word in PARTICLES or not word[:1].isalpha() or _CLAUSE_WORD.fullmatch(word)
             for word in words[1:]
         )
     )

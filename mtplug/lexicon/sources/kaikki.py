@@ -9,7 +9,15 @@ from mtplug.errors import InputError
 from mtplug.files import StrPath
 from mtplug.lexicon.particles import may_be_phrasal
 from mtplug.lexicon.sources.examples import shows_split
-from mtplug.lexicon.sources.senses import CATEGORY, LITERAL, UNUSUAL, Sense, Verb, first_word_of
+from mtplug.lexicon.sources.senses import (
+    CATEGORY,
+    LITERAL,
+    UNUSUAL,
+    Sense,
+    Verb,
+    distinct_forms,
+    first_word_of,
+)
 
 _POINTERS = {"form-of", "alt-of"}
 _NOT_FORMS = UNUSUAL | {"alternative", "table-tags", "inflection-template"}
@@ -41,7 +49,9 @@ def _verb(entry: dict[str, Any]) -> Verb | None:
         return None
     title, senses = entry["word"], entry.get("senses", ())
     usual = (form for form in entry.get("forms", ()) if _NOT_FORMS.isdisjoint(form.get("tags", ())))
-    forms = [word for form in usual for word in first_word_of(form.get("form", ""), title)]
+    forms = distinct_forms(
+        word for form in usual for word in first_word_of(form.get("form", ""), title)
+    )
     defined = [_sense(sense, title, forms) for sense in senses if not _points_elsewhere(sense)]
     return Verb(title, any(map(_in_category, [entry, *senses])), defined, forms)
 

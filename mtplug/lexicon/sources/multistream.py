@@ -1,6 +1,7 @@
 """Reading only those streams of a multistream dump that its index says are of interest."""
 
 import bz2
+import html
 import io
 import re
 from collections.abc import Iterable, Iterator
@@ -38,7 +39,8 @@ def _parse_line(block: bytes, end: int, path: StrPath, first_line: int) -> tuple
             line=first_line + block.count(b"\n", 0, end),
             remedy="give the multistream-index.txt.bz2 that came with the dump",
         )
-    return found[2].decode(errors="replace").replace("&#039;", "'"), int(found[1])
+    # The index has each title as the XML writes it: `&amp;`, `&quot;`, `&#039;`.
+    return html.unescape(found[2].decode(errors="replace")), int(found[1])
 
 
 def read_index(path: StrPath) -> Index:

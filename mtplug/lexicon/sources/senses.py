@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from mtplug.lexicon.cells import lemma_fault
 from mtplug.lexicon.entry import normal_lemma
 from mtplug.lexicon.evidence import Record
 from mtplug.lexicon.particles import has_phrasal_shape
@@ -20,6 +21,8 @@ _IDIOMATIC = {"idiomatic", "idiom", "idiomatically"}
 _DEAD = {"archaic", "obsolete"}
 # `usually|intransitive` does not rule the other use out.
 _HEDGES = {"also", "chiefly", "mostly", "often", "sometimes", "usually"}
+LABELS = frozenset({LITERAL, *_TRANSITIVE, *_INTRANSITIVE, *_IDIOMATIC, *_DEAD, *_HEDGES})
+_MAX_FORMS = 50
 
 _INSEPARABLE_NOTE = re.compile(
     r"\b(?:in|non-?)separable\b|\b(?:not|never|cannot)(?: be)? separa(?:ble|ted)\b"
@@ -53,6 +56,11 @@ def first_word_of(form: str, title: str) -> list[str]:
     verb, _, rest = normal_lemma(form).partition(" ")
     is_word = verb.replace("-", "").replace("'", "").isalpha()
     return [verb] if is_word and rest == normal_lemma(title).partition(" ")[2] else []
+
+
+def distinct_forms(forms: Iterable[str]) -> list[str]:
+    """Each example is searched for every form, so a page gets no more than a verb could have."""
+    return list(dict.fromkeys(forms))[:_MAX_FORMS]
 
 
 def _use(name: str, labels: set[str], senses: list[Sense]) -> Iterator[tuple[str, bool, str]]:
@@ -106,5 +114,6 @@ def to_records(verbs: Iterable[Verb]) -> Iterator[Record]:
         by_lemma[normal_lemma(verb.title)].append(verb)
     for lemma, parts in by_lemma.items():
         verb = _pooled(parts)
-        if verb.senses and (verb.in_category or has_phrasal_shape(lemma)):
+        is_phrasal = verb.in_category or has_phrasal_shape(lemma)
+        if verb.senses and is_phrasal and not lemma_fault(lemma):
             yield Record.of(lemma, "wiktionary", _findings(verb), verb.forms)

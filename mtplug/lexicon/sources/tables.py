@@ -7,21 +7,20 @@ from typing import NamedTuple
 
 from mtplug.errors import InputError
 from mtplug.files import StrPath, read_text
+from mtplug.lexicon.cells import VALUES, parse_forms, parse_lemma, parse_value
 from mtplug.lexicon.entry import PROPERTIES, without_placeholders
 from mtplug.lexicon.evidence import OVERRIDE, Record
-from mtplug.lexicon.storage import (
-    VALUES,
-    parse_forms,
-    parse_lemma,
-    parse_lexicon_sheet,
-    parse_value,
-)
-from mtplug.sheets import SEPARATORS, column_name, parse_sheet, split_rows
+from mtplug.lexicon.particles import has_phrasal_shape
+from mtplug.lexicon.storage import parse_lexicon_sheet
+from mtplug.sheets import MAX_SHEET_BYTES, SEPARATORS, column_name, parse_sheet, split_rows
 
 _FIELDS = ("lemma", "forms", *PROPERTIES)
-_ITEM = re.compile(r"\s*(\w+)\s*=([^<>:]+)(?:([<>])\s*(-?\d*\.?\d+)\s*|(:)(.+))?")
-# CELEX separates its fields with backslashes.
-_HEADERLESS_SEPARATORS = SEPARATORS + "\\"
+_ITEM = re.compile(r"\s*(\w+)\s*=([^<>:]+)(?:([<>])\s*(-?(?:\d*\.)?\d+)\s*|(:)(.+))?")
+# Those least likely inside a cell come first. CELEX separates its fields with backslashes.
+_HEADERLESS_SEPARATORS = "\t\\;|,"
+_LIST_MARK = re.compile(r"^(?:\d+[.)]|[-*•])\s+")
+_HEADING = re.compile(r"\b(?:verbs?|lemmas?)\b")
+_ALTERNATIVES = re.compile(r"[()\[\]/]")
 
 _Rows = list[tuple[int, dict[str, str]]]
 
@@ -73,9 +72,11 @@ def _parse_mapping(mapping: str) -> dict[str, _Field]:
 
 def _numbered_rows(text: str, needed: list[str], path: StrPath) -> _Rows:
     """The rows of a table with no header, their cells named 1, 2 and so on."""
-    separator = max(_HEADERLESS_SEPARATORS, key=text.count)
+    lines = [line for line in text.splitlines() if not line.startswith("#")]
+    holding = {mark: sum(mark in line for line in lines) for mark in _HEADERLESS_SEPARATORS}
+    separator = max(holding, key=holding.__getitem__)
     rows = []
-    for line, cells in split_rows(text, separator if separator in text else " ", path):
+    for line, cells in split_rows(text, separator if holding[separator] else " ", path):
         if not cells[0].startswith("#"):
             rows.append((line, {str(n): cell for n, cell in enumerate(cells, 1)}))
     for column in needed:
@@ -87,7 +88,7 @@ def _numbered_rows(text: str, needed: list[str], path: StrPath) -> _Rows:
 
 
 def _read_rows(path: StrPath, fields: Mapping[str, _Field]) -> _Rows:
-    text = read_text(path)
+    text = read_text(path, MAX_SHEET_BYTES)
     if not fields:
         return parse_lexicon_sheet(text, path).rows
     needed = list(dict.fromkeys(column for field in fields.values() for column in field.columns))
@@ -103,9 +104,18 @@ def source_name(path: StrPath) -> str:
 
 
 def _lemma(cell: str, path: StrPath, line: int) -> str | None:
-    """The lemma in a cell, or None for a simple verb."""
-    lemma = without_placeholders(cell.replace("+", " "))
-    return parse_lemma(lemma, path, line) if " " in lemma else None
+    """The lemma in a cell, or None for a simple verb or a heading such as `Phrasal verbs`."""
+    lemma = without_placeholders(_LIST_MARK.sub("", cell).replace("+", " "))
+    if " " not in lemma or (_HEADING.search(lemma) and not has_phrasal_shape(lemma)):
+        return None
+    if found := _ALTERNATIVES.search(lemma):
+        raise InputError(
+            f"the lemma {cell[:80]!r} holds {found[0]!r}",
+            path=path,
+            line=line,
+            remedy="give each alternative a row of its own, and leave out remarks",
+        )
+    return parse_lemma(lemma, path, line)
 
 
 def _not_empty(records: list[Record], path: StrPath) -> list[Record]:
@@ -135,7 +145,7 @@ def read_table(table: Table, basis: str = "table") -> list[Record]:
 def read_list(path: StrPath) -> list[Record]:
     """Read one lemma a line."""
     records, source = [], source_name(path)
-    for line, text in enumerate(read_text(path).splitlines(), 1):
+    for line, text in enumerate(read_text(path, MAX_SHEET_BYTES).splitlines(), 1):
         cell = text.partition("#")[0].strip(f' "{SEPARATORS}')
         if any(separator in cell for separator in SEPARATORS):
             raise InputError(

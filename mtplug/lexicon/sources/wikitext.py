@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mtplug.lexicon.sources.examples import shows_split
 from mtplug.lexicon.sources.headword import headword_forms
-from mtplug.lexicon.sources.senses import CATEGORY, LITERAL, Sense, Verb
+from mtplug.lexicon.sources.senses import CATEGORY, LABELS, LITERAL, Sense, Verb, distinct_forms
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HEADING = re.compile(r"^(={2,6})([^=\n]+)={2,6}[ \t]*$", re.MULTILINE)
@@ -44,7 +44,7 @@ def _templates(text: str) -> Iterator[tuple[str, list[str]]]:
 
 
 def _labels(line: str) -> frozenset[str]:
-    """The words of a line's labels. Old pages use a template a label, or plain brackets."""
+    """A line's labels that matter here. Old pages use a template a label, or plain brackets."""
     plain = _PLAIN_LABELS.match(line)
     texts = [plain[1]] if plain else []
     for name, arguments in _templates(line):
@@ -54,7 +54,7 @@ def _labels(line: str) -> frozenset[str]:
             texts += arguments
         elif _BARE_LABEL.fullmatch(name):
             texts += [name, *arguments]
-    return frozenset(re.findall(r"[&\w]+", " ".join(texts).lower()))
+    return LABELS.intersection(re.findall(r"[&\w]+", " ".join(texts).lower()))
 
 
 def _points_elsewhere(line: str) -> bool:
@@ -92,7 +92,7 @@ def _read_verb_section(text: str, verb: Verb) -> None:
         if name in ("en-verb", "head"):
             forms += headword_forms(arguments, verb.title)
     items = [found.groups() for line in lines if (found := _LIST_ITEM.match(line))]
-    verb.forms += forms
+    verb.forms = distinct_forms([*verb.forms, *forms])
     verb.senses += _senses(items, _labels(head), verb)
 
 

@@ -1,0 +1,66 @@
+"""A lexicon's cells, as people and spreadsheets write them."""
+
+import re
+
+from mtplug.errors import InputError
+from mtplug.files import StrPath
+from mtplug.lexicon.entry import normal_lemma
+from mtplug.sheets import as_text_cell
+
+MAX_WORDS = 12
+MAX_LEMMA_CHARACTERS = 200
+
+SPELLINGS = {True: "yes", False: "no", None: ""}
+VALUES = (
+    dict.fromkeys(("yes", "y", "true", "1", "1.0"), True)
+    | dict.fromkeys(("no", "n", "false", "0", "0.0"), False)
+    | dict.fromkeys(("", "unknown", "?", "na", "n/a", "nan"))
+)
+
+# No token of tokenised text holds these: markup, invisible characters, a comma after a letter.
+_NOT_WORDS = re.compile(r"[<>*|\x00-\x1f\u00ad\u200b\ud800-\udfff\ufeff]|(?<=[^\W\d]),|(?<= )# ")
+_FORM_SEPARATORS = str.maketrans(",;|/", "    ")
+
+
+def parse_value(cell: str, column: str, path: StrPath, line: int) -> bool | None:
+    """Read yes, no or unknown, as people and spreadsheets spell them."""
+    if (spelling := cell.lower()) not in VALUES:
+        raise InputError(
+            f"{column} is {cell!r}", path=path, line=line, remedy="write yes or no, or nothing"
+        )
+    return VALUES[spelling]
+
+
+def _unguarded(cell: str) -> str:
+    """Undo `as_text_cell`."""
+    return cell[1:] if cell.startswith("'") and as_text_cell(cell[1:]) == cell else cell
+
+
+def lemma_fault(lemma: str) -> tuple[str, str] | None:
+    """What keeps a lemma out of a lexicon, if anything does, and the remedy."""
+    remedy = "write the whole expression in one cell, as in `call off`"
+    if not 0 < lemma.count(" ") < MAX_WORDS:
+        return f"does not have 2 to {MAX_WORDS} words", remedy
+    if len(lemma) > MAX_LEMMA_CHARACTERS:
+        return f"is longer than the limit of {MAX_LEMMA_CHARACTERS} characters", remedy
+    if found := _NOT_WORDS.search(lemma):
+        remedy = "remove the markup, comment or invisible character, and check the separators"
+        return f"holds {found[0]!r}, so it would match nothing", remedy
+    return None
+
+
+def parse_lemma(cell: str, path: StrPath, line: int) -> str:
+    """Read a lemma of two words or more."""
+    lemma = normal_lemma(_unguarded(cell))
+    if fault := lemma_fault(lemma):
+        raise InputError(
+            f"the lemma {cell[:80]!r} {fault[0]}", path=path, line=line, remedy=fault[1]
+        )
+    return lemma
+
+
+def parse_forms(cell: str, lemma: str) -> tuple[str, ...]:
+    """Read forms of the first word. `calls off, called off` gives `calls` and `called`."""
+    words = _unguarded(cell).lower().translate(_FORM_SEPARATORS).split()
+    verb, *rest = lemma.split(" ")
+    return tuple([word for word in words if word == verb or word not in rest])
