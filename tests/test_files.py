@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from mtplug import InputError, files
 from mtplug.moses import escape, read_aligned, split_tokens, unescape
-from mtplug.outputs import atomic_directory, text_output
+from mtplug.outputs import atomic_directory, is_stream, text_output
 from mtplug.sheets import read_sheet
 
 
@@ -28,6 +28,19 @@ def test_invalid_utf8_names_its_line(tmp_path):
     (tmp_path / "text").write_bytes(b"a\nb\n\xe9\n")
     with pytest.raises(InputError, match="text:3: byte 0xe9"):
         list(files.read_lines(tmp_path / "text"))
+
+
+def test_a_whole_file_has_a_limit_after_decompression(tmp_path):
+    (tmp_path / "text").write_bytes(gzip.compress(b"a" * 1000))
+    assert len(files.read_text(tmp_path / "text", 1000)) == 1000
+    with pytest.raises(InputError, match="larger than the limit"):
+        files.read_text(tmp_path / "text", 999)
+
+
+def test_a_redirected_descriptor_is_a_stream(tmp_path):
+    with open(tmp_path / "out", "wb") as file:
+        assert is_stream(f"/dev/fd/{file.fileno()}")
+    assert not is_stream(tmp_path / "out")
 
 
 def test_an_endless_line_is_refused(tmp_path, monkeypatch):

@@ -34,7 +34,7 @@ def annotate(
     if factors.text is None:
         raise InputError("no factor holds words", remedy="name one factor as word or lemma")
     refuse_overwrite(output, (path for each in features for path in getattr(each, "inputs", ())))
-    if not is_stream(source) and is_config(read_head(source)):
+    if not is_stream(source) and is_config(read_head(source), source):
         return annotate_model(source, output, features, factors, weights, threads)
     if weights is not None or any(isinstance(feature, TiedToInput) for feature in features):
         problem = "weights and context columns need a whole model, and this is a table"

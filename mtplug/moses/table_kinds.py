@@ -34,13 +34,17 @@ def _rows(head: bytes) -> list[list[bytes]]:
     return [line.split(b"|||") for line in lines[:-1] or lines]
 
 
-def is_config(head: bytes) -> bool:
-    """Whether a file is a moses.ini: it has a `[section]` line, and no table row before it."""
-    for line in head.removeprefix(codecs.BOM_UTF8).split(b"\n"):
-        content = line.partition(b"#")[0].strip()
+def is_config(head: bytes, path: StrPath) -> bool:
+    """Whether a file is a moses.ini: it has a `[section]` line, and no table row before it.
+
+    One that starts with nothing but comments goes by its name.
+    """
+    lines = head.removeprefix(codecs.BOM_UTF8).split(b"\n")
+    contents = [line.partition(b"#")[0].strip() for line in lines]
+    for content in contents:
         if b"|||" in content or re.fullmatch(rb"\[[\w-]+\]", content):
             return b"|||" not in content
-    return False
+    return not any(contents) and Path(path).suffix == ".ini"
 
 
 def first_row_width(head: bytes, path: StrPath) -> int:

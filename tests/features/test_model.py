@@ -63,6 +63,40 @@ def test_paths_load_from_any_working_directory(tmp_path, monkeypatch):
         assert expected in written
 
 
+@pytest.mark.parametrize("decoy", ["pt.gz", "pt.log"])
+def test_a_file_of_the_same_stem_does_not_hide_the_table(decoy):
+    Path("pt").rename(decoy)
+    Path("other/moses.ini").write_text(SIMPLE)
+    assert mtplug.annotate("other/moses.ini", "out").tables[0].source.endswith("other/pt")
+
+
+def test_the_references_of_a_feature_are_paths():
+    _, written = annotate(SIMPLE + "[feature]\nBleuScoreFeature references=lm,pt\n")
+    assert "references=/lm,/pt\n" in written
+
+
+def test_a_main_table_is_no_transliteration_table_by_its_name_alone():
+    Path("pt").rename("with-translit")
+    assert not annotate(SIMPLE.replace("=pt", "=with-translit"))[0].skipped
+
+
+def test_a_lemma_table_whose_every_row_fires_is_kept():
+    Path("pt").write_text(ROWS.splitlines(True)[0])
+    assert annotate(SIMPLE.replace("input-factor=0", "input-factor=1"))[0].tables[0].rows == 1
+
+
+def test_a_legacy_file_s_overwritten_weights_are_widened():
+    text = "[ttable-file]\n0 0 0 2 pt\n[weight-t]\n1\n2\n[weight-overwrite]\n"
+    _, written = annotate(text + "PhraseDictionaryMemory0= 3 x\n")
+    assert written.endswith("1\n2\n0\n[weight-overwrite]\nPhraseDictionaryMemory0= 3 x 0\n")
+
+
+def test_sparse_weights_in_the_tuned_file_itself():
+    model = "[feature]\nWordTranslationFeature name=WT\n" + SIMPLE
+    Path("tuned.ini").write_text(model + "WT_a~b= 0.3\nWT_c~d= 0.4\n")
+    assert annotate(model, weights="tuned.ini")[1].endswith("0.2 0\nWT_a~b= 0.3\nWT_c~d= 0.4\n")
+
+
 def test_unnamed_tables_and_missing_weights():
     unnamed = "PhraseDictionaryMemory num-features=2 path=pt"
     annotate(f"[feature]\n{unnamed}\n{A}\n{unnamed}")
@@ -75,7 +109,8 @@ def test_unnamed_tables_and_missing_weights():
 
 def test_every_list_of_weights_is_widened():
     more = (
-        "[weight-overwrite]\nA= x 0.7 LM= 0.3\n[alternate-weight-setting]\nid=b weight-file=lm\nA= 3 4\n"
+        "[weight-overwrite]\nA= x 0.7 LM= 0.3\n"
+        "[alternate-weight-setting]\nid=b weight-file=lm\nA= 3 4\n"
         "[feature-overwrite]\nA tuneable-components=false,true path=other/pt\n"
     )
     Path("pt").unlink()
@@ -124,6 +159,7 @@ def test_legacy():
     [
         ("num-features=1", "<s> [X] ||| <s> [S] ||| 1\n[X][S] [X][X] [X] ||| [S] ||| 1\n", "glue"),
         ("table-limit=100 num-features=1", "moskva ||| moscow ||| 1\n", "transliteration"),
+        ("table-limit=100 num-features=1", "moskva [X] ||| moscow [X] ||| 1\n", "transliteration"),
         ("num-features=1 input-factor=2", "VB PRP RP ||| V ||| 1\n", "no English words"),
     ],
 )
@@ -232,6 +268,9 @@ def test_weights_of_another_model_are_refused(tuned):
         ("[ttable-file]\n0 0 0 2 pt\n[weight-t]\n1\n", "moses.ini:4: .*1 weights, .* 2 scores"),
         (f"[feature]\n{A}\nPhraseDictionaryGroup name=G members=G num-features=2\n", "itself"),
         ("[feature]\nWordPenalty\n", "no table"),
+        ("", "no table"),
+        ("[feature]\n" + "WordPenalty\n" * 501, "moses.ini:502: .*limit of 500 features"),
+        ("[feature]\nWordPenalty" + " a=b" * 201, "moses.ini:2: .*limit of 200 settings"),
     ],
 )
 def test_bad_config(text, message):

@@ -27,6 +27,21 @@ def test_a_function_in_a_file(cli, tmp_path):
     )
 
 
+def test_a_plugin_s_file_is_never_the_output(cli, tmp_path):
+    (file := tmp_path / "mine.py").write_text(PLUGIN)
+    cli("annotate", "-", "--plugin", f"{file}:same_length", "-o", file, stdin=ROWS)
+    assert file.read_text() == PLUGIN
+
+
+@pytest.mark.parametrize(
+    ("code", "message"), [("\nimport absent", "mine.py:2: .*absent"), ("def f(:", "SyntaxError")]
+)
+def test_a_plugin_that_fails_to_load(tmp_path, code, message):
+    (tmp_path / "mine.py").write_text(code)
+    with pytest.raises(mtplug.InputError, match=message):
+        mtplug.load_plugin(f"{tmp_path / 'mine.py'}:f")
+
+
 def test_an_installed_plugin(cli, tmp_path, monkeypatch):
     (tmp_path / "installed_feature.py").write_text(PLUGIN)
     metadata = tmp_path / "installed_feature-1.dist-info"

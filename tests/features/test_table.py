@@ -116,6 +116,17 @@ def test_annotating_again_replaces_our_columns(table, tmp_path):
     )
 
 
+def test_an_empty_table_can_be_annotated_again(table, tmp_path):
+    table.write_text("")
+    mtplug.annotate(table, tmp_path / "once")
+    assert mtplug.annotate(tmp_path / "once", tmp_path / "twice").tables[0].rows == 0
+
+
+def test_a_feature_s_lexicon_is_never_the_output(table, lexicon):
+    with pytest.raises(mtplug.InputError, match="overwrite an input"):
+        mtplug.annotate(table, lexicon, [mtplug.PhrasalVerbs(lexicon=lexicon)])
+
+
 def test_a_stale_manifest_never_costs_a_table_its_own_scores(table, tmp_path):
     mtplug.annotate(table, tmp_path / "a")
     (tmp_path / "a").write_text("x ||| y ||| 1 2 3 4 5 6\n")
@@ -152,6 +163,7 @@ def test_columns_that_never_vary_are_reported(cli, text):
         (b"a ||| b ||| c ||| 0.5\n", "pt:1: the score 'c'"),
         (b"a ||| b |||  ||| 0-0\n", "pt:1: the row has no scores"),
         (b"a ||| b ||| 0-0 ||| 1\n", "half table"),
+        (b"a ||| b ||| 1 ||| 0-0\rc ||| d ||| 1 ||| 0-0\r", "carriage return alone"),
         (b"[X] ||| a ||| b ||| Cost=1\n", "Hiero"),
         (b"a ||| b ||| 0.6 0.2 0.2 0.2 0.2 0.6\n", "reordering table"),
         (b"\x01\x00\x00\x00binary", "CreateProbingPT"),

@@ -75,3 +75,9 @@ def test_proposals_and_split_uses_go_into_a_build(cli, write, tmp_path):
 
 def test_a_build_needs_a_source(cli, tmp_path):
     assert "nothing to build from" in cli("lexicon", "build", "-o", tmp_path / "out").stderr
+
+
+def test_coverage_of_a_table_without_blanks_around_its_bars(cli, write):
+    table = write("pt", "house|||call off|||1\ncall off|||x|||1\n")
+    report = json.loads(cli("lexicon", "coverage", table, "--json").stdout)
+    assert (report["input"], report["listed_uses"]) == ("table", 1)

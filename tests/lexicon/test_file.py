@@ -57,6 +57,10 @@ def test_given_forms_may_repeat_the_particle(write):
         "My verbs,,,\n\n" + CLEAN.replace("\t", ",") + ",,,\n",
         "Idiomatic,lemma,separable,transitive\n,# a note,,\n?,take off,TRUE,1\ny,look after,0,y\n",
         CLEAN + "take off\tyes\tyes\n",
+        "# columns, lemma, transitive\n" + CLEAN,
+        CLEAN.replace("\ntake", '\n# from\t"A\ntake') + '# to\tZ"\n',
+        CLEAN.replace("yes", "1.0").replace("no", "0.0"),
+        "#,lemma,transitive,separable,idiomatic\n1,take off,y,y\n2,look after,y,n,y\n",
     ],
 )
 def test_a_file_saved_another_way_loads_the_same(write, text):
@@ -73,11 +77,30 @@ def test_a_file_saved_another_way_loads_the_same(write, text):
         (CLEAN.replace("separable", "seperable"), ":1: there is a column seperable"),
         ('"# mtplug lexicon format 2",,\n' + CLEAN, ":1: this lexicon has format version 2"),
         ("take off\n", "no header row"),
+        (
+            CLEAN.replace("separable", "Sep."),
+            ":1: there is a column sep., but none named separable",
+        ),
+        (CLEAN + "give up yes no\n", ":4: .* has run into its values"),
+        (CLEAN + "give up;YES\n", ":4: .* has run into its values"),
+        ("lemma\ngive up,quit\n", ":2: .* holds ','"),
+        (CLEAN + "give up # common\n", ":4: .* holds '# '"),
+        (CLEAN + "to give sth up\n", ":4: .* Write `give up`"),
+        ('lemma\tnote\ncall off\t"\ngive up\t"\n', ":2: .*runs on into the next row"),
+        ('"a,lemma,b"\ncall off\n', ":1: the header's quotes"),
+        (CLEAN + "-" * 300 + " up\n", ":4: .* limit of 200 characters"),
+        ("lemma" + "".join(f",c{n}" for n in range(500)), ":1: .* limit of 500 columns"),
     ],
 )
 def test_bad_files_are_refused_by_line(write, text, message):
     with pytest.raises(InputError, match=message):
         load_lexicon(write("l.tsv", text))
+
+
+def test_other_expressions_may_look_like_values_or_citation_forms(write):
+    lemmas = ["just say no", "to and fro", "yes , but", "1,000 times", "rock &apos;n roll"]
+    lexicon = load_lexicon(write("l.tsv", "\n".join(["lemma", *lemmas])))
+    assert [entry.lemma for entry in lexicon] == lemmas
 
 
 words = st.text("abé'=\"-,", min_size=1, max_size=3).filter(lambda word: word[0] != "'")

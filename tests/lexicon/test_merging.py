@@ -78,6 +78,10 @@ def test_extending_keeps_overrides_and_edits_until_new_overrides_replace_them(
     [
         ("Verb;Particle;Mean\ngive;up;2,5\ncarry;in;9\n", "lemma=verb+particle,idiomatic=Mean<5"),
         ("1\\give up\\Y\n2\\walk\\N\n3\\carry in\\N\n", "lemma=2,idiomatic=3"),
+        ('1\\give up\\"gIv\\Y\n2\\carry in\\"k{\\N\n', "lemma=2,idiomatic=4"),
+        ("give up\ty\ta, b, c, d\ncarry in\tn\te, f, g\n", "lemma=1,idiomatic=2"),
+        ("give up;2,5\ncarry in;9,5\n", "lemma=1,idiomatic=2<5"),
+        ("Verb,Particle,Mean\ngive,up,1\ncarry,in,9\n", "lemma=1+2,idiomatic=3<5"),
         ("give+up 1\ncarry+in 0\n", "lemma=1,idiomatic=2"),
         ("lemma,type\nto give sth up,Opaque\ncarry_in,literal\n", "idiomatic=type:opaque|semi"),
     ],
@@ -118,6 +122,18 @@ def test_a_plain_list(write, build):
     assert [entry.lemma for entry in lexicon] == ["call off", "give up"]
     with pytest.raises(InputError, match=":1: this line has several cells"):
         build(lists=[write("l.txt", "give up\tyes\n")])
+
+
+def test_a_list_copied_from_a_page(write, build):
+    lexicon = build(lists=[write("l.txt", "My phrasal verbs\n1. give up\n- call sth/sb off\n")])
+    assert [entry.lemma for entry in lexicon] == ["call off", "give up"]
+    with pytest.raises(InputError, match=r":1: .* holds '\('"):
+        build(lists=[write("l.txt", "put up (with)\n")])
+
+
+def test_a_misspelt_remove_column_does_not_add_the_entry(write, build):
+    with pytest.raises(InputError, match="none named remove"):
+        build(overrides=write("o.csv", "lemma,removed\ngo to,yes\n"))
 
 
 def test_a_source_is_never_overwritten(write, build):

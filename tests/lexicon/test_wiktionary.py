@@ -136,6 +136,17 @@ def test_every_packaging_gives_the_same_lexicon(dumps, write, build):
         assert indexed.sha256 == expected.sha256
 
 
+def test_the_index_escapes_titles_as_xml(dumps, write, build):
+    multistream, index = dumps.multistream({'say "cheese" & go on': PLAIN, **PAGES})
+    lexicon = build(wiktionary=write("d", multistream), index=write("i", index))
+    assert [entry.lemma for entry in lexicon] == LEMMAS
+
+
+@pytest.mark.parametrize("title", ["go" + " up" * 12, "go a|b up", "go \ud800 up"])
+def test_a_title_that_a_lexicon_could_not_hold_is_passed_over(title):
+    assert entry_of(PLAIN + CATEGORY, title) is None
+
+
 def test_redirects_other_namespaces_and_old_revisions_are_skipped(dumps, write, build):
     page = dumps.page("give up", PLAIN)
     for changed in (
