@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mtplug.cli import _options
+from mtplug.errors import InputError
 
 if TYPE_CHECKING:
     from mtplug.evaluation import Runs
@@ -46,8 +47,17 @@ def parse_system(argument: str) -> tuple[str, "Runs"]:
     if not equals or os.path.exists(argument):
         return "", Runs(argument)
     patterns = [files] if os.path.exists(files) else files.split(",")
-    found = ([one] if os.path.exists(one) else sorted(glob.glob(one)) or [one] for one in patterns)
-    return name, Runs(*(path for paths in found for path in paths))
+    paths: list[str] = []
+    for pattern in map(os.path.expanduser, patterns):
+        found = [pattern] if pattern == "-" or os.path.exists(pattern) else glob.glob(pattern)
+        if not found:
+            raise InputError(
+                f"there is no such file, nor a file {pattern!r} for a system named {name!r}",
+                path=argument,
+                remedy="check the path",
+            )
+        paths += sorted(found)
+    return name, Runs(*paths)
 
 
 def chosen_tagger(lexicon: str | None, factors: "Factors") -> "Tagger | None":

@@ -41,15 +41,19 @@ def _now() -> str:
 )
 @click.option(
     "--brevity-penalty",
+    "-brevity-penalty",
     type=click.Choice(["closest", "shortest"]),
     default="closest",
     show_default=True,
     help="The reference length for BLEU.",
 )
-@click.option("--no-smoothing", is_flag=True, help="BLEU is 0 if an order has no match.")
+@click.option(
+    "--no-smoothing", "-no-smoothing", is_flag=True, help="BLEU is 0 if an order has no match."
+)
 @click.option(
     "--metricsMATR",
     "--metricsMATR-output",
+    "-metricsMATR",
     "metrics_matr",
     is_flag=True,
     help="Also write BLEU-seg.scr and its five companions in the current folder.",

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from mtplug.errors import InputError
-from mtplug.evaluation import tokenizers
+from mtplug.evaluation import script_tokenizers, tokenizers
 from mtplug.evaluation.streams import Stream
 from mtplug.version import __version__
 
@@ -59,12 +59,12 @@ class Convention:
         if self.like is None:
             return tokenizers.sacrebleu_tokenizer(self.tokenize, self.lowercase)
         if self.like == "multi-bleu":
-            return tokenizers.multi_bleu_tokenizer(self.lowercase)
+            return script_tokenizers.multi_bleu_tokenizer(self.lowercase)
         if self.like == "multi-bleu-detok":
-            return tokenizers.detok_tokenizer(self.lowercase)
+            return script_tokenizers.detok_tokenizer(self.lowercase)
         if self.tokenize == "13a":
-            return tokenizers.mteval_tokenizer(self.lowercase)
-        return tokenizers.international_tokenizer(
+            return script_tokenizers.mteval_tokenizer(self.lowercase)
+        return script_tokenizers.international_tokenizer(
             self.lowercase,
             joins_hyphens=self.like == "mteval-v13a",
             isolate_non_ascii=self.isolate_non_ascii,
@@ -74,9 +74,13 @@ class Convention:
         """A stream's segments as the imitated tool would have read them."""
         if self.is_mteval:
             as_sgml = self.tokenize == "intl" and stream.ids is None
-            return list(map(tokenizers.collapse_blanks, stream.lines)) if as_sgml else stream.lines
+            return (
+                list(map(script_tokenizers.collapse_blanks, stream.lines))
+                if as_sgml
+                else stream.lines
+            )
         if stream.from_xml:
-            return [tokenizers.collapse_blanks(line).strip(" ") for line in stream.lines]
+            return [script_tokenizers.collapse_blanks(line).strip(" ") for line in stream.lines]
         if self.like == "multi-bleu-detok" and stream.lacks_final_newline:
             return [*stream.lines[:-1], stream.lines[-1][:-1]]
         return stream.lines

@@ -1,4 +1,4 @@
-"""The blind sheet on which a person judges PV translations, and the key that unblinds it."""
+"""The blind sheet on which a person judges PV translations."""
 
 import csv
 import hashlib
@@ -7,13 +7,14 @@ import os
 import random
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mtplug.errors import InputError
+from mtplug.evaluation.judge_key import Key, key_beside
 from mtplug.evaluation.streams import Text
 from mtplug.evaluation.testset import Systems, load_test_set
 from mtplug.evaluation.words import Span
-from mtplug.files import StrPath, read_text
+from mtplug.files import StrPath
 from mtplug.moses.tokens import unescape
 from mtplug.outputs import is_stream, text_output
 from mtplug.sheets import as_text_cell
@@ -21,20 +22,7 @@ from mtplug.sheets import as_text_cell
 if TYPE_CHECKING:
     from mtplug.tagging import Tagger
 
-KEY_VERSION = 1
 COLUMNS = ("item", "verb", "source", "reference", "translation", "judgement", "comment")
-
-
-class Key(NamedTuple):
-    """For each use of a phrasal verb, the item that shows each system's translation."""
-
-    systems: list[str]
-    uses: list[list[str]]
-
-
-def key_beside(sheet: StrPath) -> Path:
-    """Where a sheet's key goes by default."""
-    return Path(sheet).with_name(f"{Path(sheet).stem}.key.json")
 
 
 def export_sheet(
@@ -118,31 +106,10 @@ def _tidy(line: str) -> str:
 
 def _write(sheet: StrPath, rows: Iterable[list[str]], key_path: StrPath, key: Key) -> None:
     with text_output(key_path) as key_file, text_output(sheet) as file:
-        print(json.dumps({"version": KEY_VERSION, **key._asdict()}), file=key_file)
+        print(key.to_json(), file=key_file)
         file.write("\ufeff")  # Without it, Excel does not take the file for UTF-8.
         # Every cell is quoted, so none falls apart under another locale's separator.
         separator = "\t" if Path(sheet).suffix.lower() == ".tsv" else ","
         writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_ALL)
         writer.writerow(COLUMNS)
         writer.writerows([*map(as_text_cell, row), "", ""] for row in rows)
-
-
-def read_key(path: StrPath) -> Key:
-    """Read and check the key that `export_sheet` wrote."""
-    try:
-        stored = json.loads(read_text(path))
-        if stored["version"] > KEY_VERSION:
-            raise InputError(
-                f"this key has version {stored['version']}, and this mtplug reads {KEY_VERSION}",
-                path=path,
-                remedy="upgrade mtplug",
-            )
-        systems = list(dict.fromkeys(map(str, stored["systems"])))
-        uses = [[str(item) for item, _ in zip(use, systems, strict=True)] for use in stored["uses"]]
-    except (ValueError, TypeError, KeyError, RecursionError) as error:
-        raise InputError(
-            "this is not the key of a judging sheet",
-            path=path,
-            remedy="give the .key.json file that was written with the sheet",
-        ) from error
-    return Key(systems, uses)

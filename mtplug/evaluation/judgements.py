@@ -1,4 +1,4 @@
-"""Reading judged sheets back: each system's shares, and how far the judges agree."""
+"""Summing up judged sheets: each system's shares, and how far the judges agree."""
 
 import os
 from collections.abc import Collection, Sequence
@@ -10,19 +10,14 @@ import numpy as np
 
 from mtplug.errors import InputError
 from mtplug.evaluation.corpus import Floats
-from mtplug.evaluation.judge_sheet import Key, key_beside, read_key
+from mtplug.evaluation.judge_key import Key, key_beside, read_key
+from mtplug.evaluation.judge_marks import VERDICTS, Marks, read_marks
 from mtplug.evaluation.metrics import ratio
 from mtplug.evaluation.results import JSON_VERSION, SystemScores
 from mtplug.evaluation.significance import DEFAULT_SAMPLES, Metric, assess
 from mtplug.evaluation.summary import mark
 from mtplug.evaluation.tables import Table
-from mtplug.files import StrPath, open_input
-from mtplug.sheets import parse_sheet
-
-VERDICTS = ("good", "acceptable", "incorrect")
-
-# A judge's verdict on each item, as an index into `VERDICTS`.
-Marks = dict[str, int]
+from mtplug.files import StrPath
 
 
 @dataclass(frozen=True)
@@ -82,11 +77,11 @@ def read_judgements(
     if len({os.path.realpath(sheet) for sheet in sheets}) < max(len(sheets), 1):
         raise InputError("a sheet is missing or given twice", remedy="give one for each judge")
     beside = key_beside(sheets[0])
-    if key is None and not beside.exists():
+    if key is None and not os.path.exists(beside):
         raise InputError("there is no key here", path=beside, remedy="name the key with --key")
     unblinding = read_key(key or beside)
     items = {item for use in unblinding.uses for item in use}
-    marks = {os.fspath(sheet): _read_marks(sheet, items) for sheet in sheets}
+    marks = {os.fspath(sheet): read_marks(sheet, items) for sheet in sheets}
     table = _verdict_table(unblinding, marks.values())
     if not len(table):
         raise InputError(
@@ -104,35 +99,6 @@ def read_judgements(
     return Judgements(systems, len(table), len(unblinding.uses), list(filter(None, agreement)))
 
 
-def _read_marks(path: StrPath, items: Collection[str]) -> Marks:
-    with open_input(path) as file:
-        # Ids and verdicts are ASCII, so the code page that a spreadsheet chose does not matter.
-        text = file.read().decode("utf-8-sig", errors="replace")
-    if text.startswith("PK\x03\x04"):
-        raise InputError("this is a workbook", path=path, remedy="save the sheet as CSV")
-    marks: Marks = {}
-    for line, row in parse_sheet(text, ("item", "judgement"), path).rows:
-        item, word = row["item"].lower(), row["judgement"].casefold().strip(" .'")
-        if not word:
-            continue
-        if item not in items:
-            raise InputError(
-                f"the key has no item {row['item']!r}",
-                path=path,
-                line=line,
-                remedy="give the key that was written with this sheet, and keep its ids",
-            )
-        verdict = next((n for n, name in enumerate(VERDICTS) if name.startswith(word)), None)
-        if verdict is None or marks.setdefault(item, verdict) != verdict:
-            raise InputError(
-                f"cannot take {row['judgement']!r} as the judgement of item {item}",
-                path=path,
-                line=line,
-                remedy="mark each item once, as good, acceptable or incorrect (g, a or i)",
-            )
-    return marks
-
-
 def _verdict_table(key: Key, judges: Collection[Marks]) -> Floats:
     """For each judged use and system, each verdict's share of the judges, and a 1 to divide by."""
     table = np.zeros((len(key.uses), len(key.systems), len(VERDICTS), 2))
@@ -141,7 +107,7 @@ def _verdict_table(key: Key, judges: Collection[Marks]) -> Floats:
         for marks in complete:
             row[range(len(items)), [marks[item] for item in items], 0] += 1 / len(complete)
             row[..., 1] = 1
-    return table[table.any(axis=(1, 2, 3))].reshape(-1, len(key.systems) or 1, 2 * len(VERDICTS))
+    return table[table.any(axis=(1, 2, 3))].reshape(-1, len(key.systems), 2 * len(VERDICTS))
 
 
 def _agreement(judges: dict[str, Marks]) -> Agreement | None:

@@ -13,14 +13,8 @@ from mtplug.evaluation.conventions import Convention
 from mtplug.evaluation.corpus import Corpus, Floats
 from mtplug.evaluation.counts import Tokenized
 from mtplug.evaluation.metrics import BLEU_ORDERS, NIST_ORDERS, ByOrder, bleu_orders, nist_orders
-from mtplug.evaluation.streams import (
-    Role,
-    SegmentId,
-    Stream,
-    StreamReader,
-    arrange,
-    require_segments,
-)
+from mtplug.evaluation.reading import StreamReader
+from mtplug.evaluation.streams import Role, SegmentId, Stream, arrange, require_segments
 from mtplug.files import StrPath
 
 ORDERS = 9

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from mtplug.evaluation.aligner import MAX_TOKENS, Pair, Strengths, link_strengths
-from mtplug.evaluation.streams import Stream, StreamReader, Text, align
+from mtplug.evaluation.reading import StreamReader
+from mtplug.evaluation.streams import Stream, Text, align
 from mtplug.evaluation.words import (
     MOSES_TOKEN,
     Span,

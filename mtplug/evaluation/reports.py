@@ -46,4 +46,5 @@ def write_report(
     """Write a report, by default in the format that its suffix names, but never over an input."""
     text = render_report(report, format or format_for(output), tables=tables)
     with text_output(output, inputs=[*report.test_set.files, *inputs]) as stream:
-        stream.write(text)
+        # A file's name need not be UTF-8.
+        stream.write(text.encode(errors="replace").decode())

@@ -1,12 +1,14 @@
 """Gathering the outputs, references and source of one evaluation, segment by segment."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import cast
 
 from mtplug.errors import InputError
-from mtplug.evaluation.streams import Stream, StreamReader, Text, align, is_path
+from mtplug.evaluation.reading import StreamReader
+from mtplug.evaluation.streams import Stream, Text, align
 
 
 class Runs:
@@ -28,17 +30,13 @@ class TestSet:
     systems: dict[str, list[Stream]]
     references: list[Stream]
     source: Stream | None
+    # What was read, and so must not be overwritten.
+    files: list[str]
 
     @property
     def outputs(self) -> list[Stream]:
         """Every run of every system, in order."""
         return [run for runs in self.systems.values() for run in runs]
-
-    @property
-    def files(self) -> list[str]:
-        """What was read, and so must not be overwritten."""
-        streams = [*self.outputs, *self.references, *filter(None, [self.source])]
-        return [stream.origin for stream in streams]
 
     def __len__(self) -> int:
         return len(self.references[0].lines)
@@ -54,7 +52,7 @@ def load_test_set(
 ) -> TestSet:
     """Read and align everything. The ids choose among the systems and references of markup."""
     reader = StreamReader()
-    texts = [cast(Text, references)] if is_path(references) else references
+    texts = [references] if isinstance(references, str | os.PathLike) else references
     given = [
         stream
         for number, text in enumerate(texts, 1)
@@ -67,9 +65,11 @@ def load_test_set(
             path=given[0].origin if given else None,
             remedy="give a reference with one line for each segment",
         )
-    anchor = next((stream for stream in given if stream.ids), given[0])
-    named = list(_read_systems(reader, [cast(Text, systems)] if is_path(systems) else systems))
-    named = _choose_systems(named, system_ids)
+    named = _choose_systems(list(_read_systems(reader, systems)), system_ids)
+    english = None if source is None else reader.read(source, "source")[0]
+    # Plain text follows the order of the source, which the markup of a reference need not.
+    streams = [english, *given, *(run for _, runs in named for run in runs)]
+    anchor = next((stream for stream in streams if stream and stream.ids), given[0])
     names = _distinct_names(named)
     return TestSet(
         {
@@ -77,11 +77,14 @@ def load_test_set(
             for name, (_, runs) in zip(names, named, strict=True)
         },
         [align(stream, anchor) for stream in given],
-        None if source is None else align(reader.read(source, "source")[0], anchor),
+        english and align(english, anchor),
+        list(reader.files),
     )
 
 
 def _read_systems(reader: StreamReader, systems: Systems) -> Iterator[tuple[str, list[Stream]]]:
+    if isinstance(systems, str | os.PathLike | Runs):
+        systems = [systems]
     items = systems.items() if isinstance(systems, Mapping) else map(_name_and_system, systems)
     for number, (name, system) in enumerate(items, 1):
         texts = system.outputs if isinstance(system, Runs) else [system]
@@ -131,12 +134,12 @@ def _positions(names: list[str], wanted: Sequence[str], kind: str) -> list[int]:
 def _distinct_names(named: list[tuple[str, list[Stream]]]) -> list[str]:
     """Systems that share a name, as wrapped outputs often do, go by their files instead."""
     uses = Counter(name for name, _ in named)
-    names: list[str] = []
+    names: dict[str, None] = {}
     for name, runs in named:
         candidate = stem = runs[0].label if uses[name] > 1 else name
         repeat = 1
         while candidate in names:
             repeat += 1
             candidate = f"{stem} ({repeat})"
-        names.append(candidate)
-    return names
+        names[candidate] = None
+    return list(names)

@@ -1,13 +1,12 @@
-"""sacreBLEU's tokenisers, and the ways in which the Perl scripts depart from them."""
+"""sacreBLEU's tokenisers."""
 
-import importlib
-import importlib.util
-import re
-import string
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
 
 from mtplug.errors import InputError
 
@@ -16,14 +15,7 @@ Split = Callable[[str], list[str]]
 # sacreBLEU's other tokenisers download a model.
 NAMES = ("13a", "none", "intl", "char", "zh", "ja-mecab", "ko-mecab")
 
-_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
-# Python takes U+001C to U+001F for blanks and Perl does not, so surrogates stand in for them.
-_HIDE_SEPARATORS = {code: 0xD800 + code for code in range(0x1C, 0x20)}
-_SHOW_SEPARATORS = {hidden: code for code, hidden in _HIDE_SEPARATORS.items()}
-_ENTITIES = (("&quot;", '"'), ("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">"), ("&apos;", "'"))
-_PERL_BLANKS = re.compile(r"[^\S\x1c-\x1f]+")
-_PERL_WORDS = re.compile(r"[\S\x1c-\x1f]+")
-_ASCII_WORDS = re.compile(r"\S+", re.ASCII)
+_ALIAS = "_sacrebleu_tokenizers"
 
 
 def _whole(word: str) -> list[str]:
@@ -43,28 +35,21 @@ class Tokenizer:
         return [token for word in self.words(line) for token in self.tokens(word)]
 
 
-def collapse_blanks(text: str) -> str:
-    """Make each run of blanks one space, as mteval does in SGML."""
-    return _PERL_BLANKS.sub(" ", text)
+def load_alone(module: str, name: str) -> Callable[[str], str]:
+    """A class of `sacrebleu.tokenizers`, imported without sacreBLEU's data sets and metrics.
 
-
-def _load_alone(module: str, name: str) -> Callable[[str], str]:
-    """Load a tokeniser without the rest of sacreBLEU, whose import outlasts a small scoring job."""
-    alias = f"{__package__}._sacrebleu_tokenizers"
-    if alias not in sys.modules:
-        package = importlib.util.find_spec("sacrebleu")
-        assert package is not None
-        folder = Path(str(package.origin)).with_name("tokenizers")
-        spec = importlib.util.spec_from_file_location(alias, folder / "__init__.py")
-        assert spec is not None
-        sys.modules[alias] = importlib.util.module_from_spec(spec)
-    tokenize: Callable[[str], str] = getattr(importlib.import_module(f"{alias}.{module}"), name)()
+    Those take half as long to import as a small test set takes to score.
+    """
+    package = sys.modules.setdefault(_ALIAS, ModuleType(_ALIAS))
+    folders = getattr(find_spec("sacrebleu"), "submodule_search_locations", ())
+    package.__path__ = [os.path.join(folder, "tokenizers") for folder in folders]
+    tokenize: Callable[[str], str] = getattr(import_module(f"{_ALIAS}.{module}"), name)()
     return tokenize
 
 
-def _word_by_13a() -> Split:
+def word_by_13a() -> Split:
     """13a never looks across a blank, so a word has the same tokens alone as in its line."""
-    tokenize = _load_alone("tokenizer_13a", "Tokenizer13a")
+    tokenize = load_alone("tokenizer_13a", "Tokenizer13a")
 
     def tokens(word: str) -> list[str]:
         # Nine words in ten have one of these two shapes, and need no regular expression.
@@ -77,7 +62,8 @@ def _word_by_13a() -> Split:
     return tokens
 
 
-def _join_broken_words(line: str) -> str:
+def join_broken_words(line: str) -> str:
+    """The one step of 13a that looks across a blank: a hyphen before a line break."""
     return line.replace("<skipped>", "").replace("-\n", "") if "\n" in line else line
 
 
@@ -88,8 +74,8 @@ def sacrebleu_tokenizer(name: str, lowercase: bool) -> Tokenizer:
         return Tokenizer(lambda line: fold(line).split(), signature=name)
     if name == "13a":
         return Tokenizer(
-            lambda line: _join_broken_words(fold(line).rstrip()).split(),
-            _word_by_13a(),
+            lambda line: join_broken_words(fold(line).rstrip()).split(),
+            word_by_13a(),
             signature=name,
         )
     from sacrebleu.metrics.bleu import BLEU
@@ -104,76 +90,3 @@ def sacrebleu_tokenizer(name: str, lowercase: bool) -> Tokenizer:
     return Tokenizer(
         lambda line: tokenize(fold(line).rstrip()).split(), signature=tokenize.signature()
     )
-
-
-def _perl_lower(text: str) -> str:
-    """Perl's `lc` has no rule for a final sigma."""
-    return text.replace("Σ", "σ").lower()
-
-
-def _ascii_lower(text: str) -> str:
-    return text.translate(_ASCII_LOWER)
-
-
-def _with_perl_blanks(split: Split) -> Split:
-    def careful(text: str) -> list[str]:
-        if text.isprintable():
-            return split(text)
-        tokens = split(text.translate(_HIDE_SEPARATORS))
-        return [token.translate(_SHOW_SEPARATORS) for token in tokens]
-
-    return careful
-
-
-def _perl_13a(fold: Callable[[str], str], output_words: Split | None = None) -> Tokenizer:
-    words, tokens = _with_perl_blanks(str.split), _with_perl_blanks(_word_by_13a())
-    return Tokenizer(
-        lambda line: words(_join_broken_words(line)),
-        lambda word: list(map(fold, tokens(word))),
-        output_words,
-        "13a",
-    )
-
-
-def multi_bleu_tokenizer(lowercase: bool) -> Tokenizer:
-    """multi-bleu.perl works on bytes: its blanks and its capitals are ASCII."""
-    fold = _ascii_lower if lowercase else str
-    return Tokenizer(_ASCII_WORDS.findall, lambda word: [fold(word)], signature="none")
-
-
-def detok_tokenizer(lowercase: bool) -> Tokenizer:
-    """multi-bleu-detok.perl folds an output before it decodes entities, and a reference after."""
-    if not lowercase:
-        return _perl_13a(str)
-    return _perl_13a(_perl_lower, lambda line: _PERL_WORDS.findall(_perl_lower(line)))
-
-
-def mteval_tokenizer(lowercase: bool) -> Tokenizer:
-    """mteval's default, which folds only A to Z."""
-    return _perl_13a(_ascii_lower if lowercase else str)
-
-
-def international_tokenizer(
-    lowercase: bool, *, joins_hyphens: bool, isolate_non_ascii: bool
-) -> Tokenizer:
-    """mteval's `--international-tokenization`."""
-    tokenize = _load_alone("tokenizer_intl", "TokenizerV14International")
-    split = _with_perl_blanks(lambda line: tokenize(line).split())
-    leading_control = re.compile(r"[^\S\x1c-\x1f]*?[\t-\r\x85]")
-
-    def words(line: str) -> list[str]:
-        line = line.replace("<skipped>", "")
-        if joins_hyphens:
-            line = line.replace("-\u2028", "")
-        line = line.replace("\u2028", " ")
-        for entity, character in _ENTITIES:
-            line = line.replace(entity, character)
-        if lowercase:
-            line = _perl_lower(line)
-        if isolate_non_ascii:
-            line = re.sub(r"[^\x00-\x7f]", r" \g<0> ", line)
-        tokens = split(line)
-        # The script trims spaces but not tabs or newlines, so its split yields an empty word.
-        return ["", *tokens] if tokens and leading_control.match(line) else tokens
-
-    return Tokenizer(words, signature="intl-e" if isolate_non_ascii else "intl")

@@ -24,7 +24,8 @@ _SAMPLE_LINES = 2000
 def source_pattern(lines: Sequence[str]) -> re.Pattern[str]:
     """What a token is: English is split further if its punctuation mostly clings to its words."""
     sample = "\n".join(lines[:_SAMPLE_LINES])
-    clinging, apart = (len(re.findall(rf"{before}[,.?!](?!\S)", sample)) for before in (r"\w", " "))
+    clinging = len(re.findall(r"\w[,.?!](?!\S)", sample))
+    apart = len(re.findall(r"[ |][,.?!](?![^\s|])", sample))  # A token, or a factor of one.
     return _ENGLISH_TOKEN if clinging > apart else MOSES_TOKEN
 
 

@@ -123,6 +123,10 @@ def test_names_and_runs(bleu):
     assert found == {"one": 100, "list": 50, "pattern": 50, "a=b": 100}
 
 
+def test_a_missing_file_is_named_in_full(error):
+    assert "lr=0.1/out: there is no such file" in error("score", "lr=0.1/out", "-r", "ref")
+
+
 def test_markup_is_matched_by_id_and_mixes_with_plain_text(bleu):
     Path("out.xml").write_text(NIST_XML)
     assert bleu("out.xml", "-r", "ref.sgm") == {"reordered": 100, "empty": 0}
@@ -147,6 +151,10 @@ def test_wmt_xml_serves_every_role(bleu, error):
         ("'two'", "one", "out.sgm:3: segment 1 of document one stands here a second time"),
         ("<seg id=1>", "<seg>", "out.sgm:2: a segment has no id"),
         ("d</seg>", "d", "out.sgm:2: this segment is never closed"),
+        ("d</seg>", 'd<seg genre="x" id=2>z</seg>', "out.sgm:2: this segment is never closed"),
+        ("id=1>", "id=1 ", "out.sgm:2: this <seg tag never ends"),
+        ("a b", "a </seg> b", "out.sgm:2: this </seg> closes no segment"),
+        ("</tstset>", "</tstset><seg id=2>z</seg>", "out.sgm:5: this segment stands in no set"),
         ("</tstset>", "", "ends before its set is closed"),
         ("tstset", "refset", "holds no output segments"),
     ],
@@ -158,18 +166,72 @@ def test_broken_markup_gets_no_score(error, old, new, message):
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "message"),
     [
-        NIST_XML.replace("a b", "a & b"),
-        NIST_XML.replace("a b", "<i>" * 3000 + "</i>" * 3000),
-        '<?xml version="1.0"?><!DOCTYPE dataset [<!ENTITY e SYSTEM "ref">]>'
-        + WMT_XML.replace("&amp;", "&e;"),
+        (NIST_XML.replace("a b", "a & b"), "not well-formed"),
+        (NIST_XML.replace("a b", "a&nbsp;b"), "not well-formed"),
+        (NIST_XML.replace("a b", "<i>" * 3000 + "</i>" * 3000), "not well-formed"),
+        ('<!DOCTYPE dataset [<!ENTITY e SYSTEM "ref">]>' + WMT_XML, "never fetched or expanded"),
+        ('<!DOCTYPE dataset [<!ENTITY e "w">]>' + WMT_XML, "never fetched or expanded"),
+        (NIST_XML.replace("a b", '<seg id="2">a</seg>'), "5: this <seg> stands inside a <seg>"),
+        (NIST_XML.replace("</doc>", '</doc><seg id="2"/>'), "5: a segment has no document id"),
+        (WMT_XML.replace("</hyp>", "<hyp/></hyp>"), "5: this <hyp> stands inside a <hyp>"),
+        (WMT_XML.replace('"A"', '"A" lang="de"').replace('"B"', '"B" lang="fr"'), "(de, fr)"),
     ],
-    ids=["ampersand", "nesting", "external entity"],
+    ids=lambda value: value[-20:],
 )
-def test_bad_xml_is_refused(error, text):
+def test_bad_xml_is_refused(error, text, message):
     Path("out.xml").write_text(text)
-    assert "not well-formed XML" in error("score", "out.xml", "-r", "ref")
+    assert message in error("score", "out.xml", "-r", "ref")
+
+
+@pytest.mark.parametrize("start", ["<!-- run 3 -->\n", "<!DOCTYPE tstset>\n", "Run 3\n\n"])
+@pytest.mark.parametrize("name", ["out.sgm", "wrapped.1"])
+def test_markup_is_known_whatever_stands_before_it(bleu, start, name):
+    Path(name).write_text(start + SGML.format(tag="tstset", name="x"))
+    assert bleu(name, "-r", "ref") == {"x": 100}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "<dataset> is a tag",
+        '<?xml version="1.0"?> comes first',
+        '<seg id="1">a b c d</seg>',
+        'put <seg id="1"> in <refset> tags',
+    ],
+)
+def test_a_sentence_about_markup_is_text(bleu, line):
+    Path("ref").write_text(f"{line}\n")
+    assert bleu("-r", "ref", stdin=line) == {"standard input": 100}
+
+
+def test_plain_text_follows_the_order_of_the_source(bleu):
+    first, second = (line for line in SGML.replace("e f\n", "e f ").splitlines() if "docid" in line)
+    Path("ref.sgm").write_text(f"<refset>{second}{first}</refset>".format(name="ref"))
+    assert bleu("out", "-r", "ref.sgm", "-s", "src.sgm") == {"out": 100}
+
+
+def test_outputs_are_matched_by_id_beside_a_plain_reference(bleu):
+    Path("out.xml").write_text(NIST_XML)
+    assert bleu("out.sgm", "out.xml", "-r", "ref") == {"out": 100, "reordered": 100, "empty": 0}
+
+
+def test_names_are_where_mteval_looks_for_them(bleu):
+    Path("out.xml").write_text(NIST_XML.replace("<doc ", '<doc sysid="src" '))
+    Path("out.sgm").write_text(SGML.format(tag="tstset", name="x").replace("setid", 'refid="r" s'))
+    assert list(bleu("out.sgm", "out.xml", "-r", "ref")) == ["x", "reordered", "empty"]
+
+
+def test_an_empty_sgml_segment_may_close_itself(bleu):
+    text = SGML.format(tag="tstset", name="x").replace("<seg id=1>a b c d</seg>", "<seg id=1/>")
+    assert bleu("-r", "ref.sgm", stdin=text) == {"x": 36.787944}
+
+
+def test_wmt_xml_leaves_out_an_untranslated_segment_as_sacrebleu_does(bleu):
+    text = WMT_XML.replace("</p></ref>", '<seg id="2"/></p></ref>')
+    text = text.replace("</p></hyp>", '<seg id="2">z z z z</seg></p></hyp>')
+    assert bleu("-", "-r", "-", stdin=text) == {"x": 100, "y": 100}
 
 
 def test_multi_bleu_expands_a_stem(cli):
@@ -184,6 +246,8 @@ def test_mteval_prints_the_lines_that_ems_reads(cli, error):
     printed = cli("mteval", "-c", *files, "out.sgm").stdout.splitlines()
     assert "length ratio: 1 (8/8), penalty (log): 0" in printed
     assert 'NIST score = 3.0000  BLEU score = 1.0000 for system "out"' in printed
+    assert "length ratio" not in cli("mteval", "-no-smoothing", *files, "out.sgm").stdout
+    assert "(8/8)" in cli("mteval", "-brevity-penalty", "shortest", *files, "out.sgm").stdout
     assert "score --like" in error("mteval", *files, "out")
     Path("out.sgm").write_text(Path("out.sgm").read_text().replace('setid="t"', 'setid="u"'))
     assert "setid is 'u'" in error("mteval", *files, "out.sgm")
@@ -192,3 +256,10 @@ def test_mteval_prints_the_lines_that_ems_reads(cli, error):
 def test_a_report_never_replaces_an_input(error):
     assert "overwrite an input" in error("score", "out", "-r", "ref", "-o", "./ref")
     assert Path("ref").read_bytes() == TEXT
+    unchosen = ["score", "out", "out.sgm", "-r", "ref", "--system-id", "standard input", "-"]
+    assert "overwrite an input" in error(*unchosen, "-o", "out.sgm", stdin=TEXT)
+
+
+def test_a_name_that_is_not_utf8_reaches_the_page(cli):
+    assert cli("score", "caf\udce9=out", "-r", "ref", "-o", "page.html").exit_code == 0
+    assert "caf?" in Path("page.html").read_text()

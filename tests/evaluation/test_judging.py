@@ -99,6 +99,24 @@ def test_a_bad_sheet_is_refused(export, change, message):
         read_judgements(["sheet.csv"])
 
 
+def test_no_judged_row_is_passed_over_in_silence(export):
+    first, *others = ({"comment": "", **row} for row in judged(export()))
+    save("sheet.csv", [first | {"comment": "#1 is odd"}, *others])
+    with pytest.raises(InputError, match=f"sheet.csv:2: item {first['item']} is not"):
+        read_judgements(["sheet.csv"])
+
+
+def test_utf16_is_named_as_the_cause(export):
+    with pytest.raises(InputError, match="UTF-16"):
+        read_judgements([save("sheet.csv", judged(export()), "utf-16")])
+
+
+@pytest.mark.parametrize("name", ["", ".", "x" * 300])
+def test_a_path_that_names_no_file_is_refused(name):
+    with pytest.raises(InputError, match="no key here"):
+        read_judgements([name])
+
+
 @pytest.mark.parametrize(
     ("key", "message"),
     [('{"version": 2}', "upgrade"), ("[1]", "not the key"), ("[" * 100_000, "not the key")],

@@ -167,3 +167,9 @@ def test_the_command_needs_only_the_source(cli, files):
     ] * 2
     assert printed["signature"].endswith("align:learnt")
     assert printed["slices"][0]["systems"][1]["details"]["pv_accuracy"]["comparison"]["p"] > 0.05
+
+
+def test_an_abbreviation_does_not_make_factored_text_look_raw(tagger):
+    source = ["Mr.|mr. Li|li called|call it|it off|off .|."]
+    report = score([["a"]], [["a"]], source=source, tagger=tagger, alignment=[""])
+    assert [use.lemma for use in report.phrasal.uses] == ["call off"]
