@@ -30,7 +30,7 @@ def translate_pairs(pairs: LabelledPairs, dictionary: Links, most: int = 2) -> L
 
 def read_votes(paths: Iterable[StrPath]) -> Votes:
     """Gather each pair's votes, whether judges have a column, a row or a file each."""
-    votes = defaultdict(list)
+    votes: Votes = defaultdict(list)
     for path in paths:
         for _, first, second, verdicts in read_verdicts(path):
             votes[first, second] += verdicts

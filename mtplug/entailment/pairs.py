@@ -87,8 +87,11 @@ def read_verdicts(path: StrPath) -> list[tuple[int, str, str, list[bool]]]:
     rows = read_rows(path)
     if rows and any(rows[0][1][2:]) and not any(c.lower() in _VERDICTS for c in rows[0][1][2:]):
         rows = rows[1:]  # A header.
+    # A later column that never says yes or no holds notes.
+    voting = {0} | {n for _, row in rows for n, c in enumerate(row[2:]) if c.lower() in _VERDICTS}
     verdicts = []
-    for number, (first, second, *cells) in rows:
+    for number, (first, second, *rest) in rows:
+        cells = [cell for place, cell in enumerate(rest) if place in voting]
         if strays := [cell for cell in cells if cell and cell.lower() not in _VERDICTS]:
             raise InputError(
                 f"{strays[0][:40]!r} is neither yes nor no",

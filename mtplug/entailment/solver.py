@@ -140,7 +140,8 @@ def _warm_up(
     def draw(count: int) -> Floats:
         chosen = np.fromiter(order, int, count)
         parts = [x[rows[chosen]] for x, rows in zip(vectors, pool, strict=True)]
-        return parts[0] if len(parts) == 1 else np.hstack(parts) * np.float32(0.5**0.5)
+        batch: Floats = parts[0] if len(parts) == 1 else np.hstack(parts) * 0.5**0.5
+        return batch
 
     atoms = _unit_rows(draw(settings.dimensions))
     alone = np.zeros(size + 1, int)

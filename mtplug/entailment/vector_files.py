@@ -32,7 +32,9 @@ def _irregular_row(line: bytes, width: int, path: StrPath, number: int) -> tuple
     fields = line.split()
     word = fields[0].decode(errors="replace")[:40]
     found = _numbers_at_end(fields)
-    if found < width == len(fields) - 1:
+    if b"\r" in line.strip():
+        problem = "lines end in a carriage return alone, where a line feed belongs"
+    elif found < width == len(fields) - 1:
         problem = f"{fields[-found - 1].decode(errors='replace')[:40]!r} is not a number"
     elif found != width:
         problem = f"the vectors are ragged: {word!r} has {found} values, not {width}"

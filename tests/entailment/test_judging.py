@@ -59,7 +59,7 @@ def test_translating_takes_the_best_two_and_drops_contradictions():
 def test_votes_in_columns_rows_and_files_add_up(write):
     files = (
         write("a", "x\ty\tAnn\tBob\ndog\tbête\tyes\t\ndog\tbête\t1\tno\n"),
-        write("b", "dog,bête,Y"),
+        write("b", "dog,bête,Y,a note"),
     )
     assert read_votes(files) == {("dog", "bête"): [True, True, False, True]}
 

@@ -71,6 +71,7 @@ def test_a_binary_file_of_several_blocks_and_its_first_words(write):
         ("a -inf 2\n", r"v:1: .* not finite"),
         ("a 1e99 2\n", r"v:1: .* not finite"),
         ("a 1 2\nb 1 2x\n", r"v:2: '2x' is not a number"),
+        ("2 2\ra 1 2\rb 3 4\r", "carriage return"),
         ("a 0,1 0,2\n", "decimal commas"),
         ("3 2\na 1 2\n", "promises 3 vectors, but it holds 1"),
         (binary(["a", "b"], np.ones((2, 4)))[:-5], "promises 2 vectors, but it holds 1"),
