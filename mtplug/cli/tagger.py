@@ -56,6 +56,12 @@ def evaluate(as_json: bool, **options: Any) -> None:
     "--wordnet", type=click.Path(), required=True, help="WordNet's folder, which holds index.verb."
 )
 @click.option(
+    "--examples",
+    type=FILE,
+    multiple=True,
+    help="A table of further sentences, with the columns kind and sentence. May be repeated.",
+)
+@click.option(
     "--exclude",
     type=FILE,
     multiple=True,
@@ -77,7 +83,8 @@ def train(output: str, lexicon: str | None, **options: Any) -> None:
     from mtplug.outputs import raw_output
     from mtplug.tagging import train_tagger
 
-    with raw_output(output, inputs=[*options["treebanks"], *options["exclude"], lexicon]) as stream:
+    inputs = [*options["treebanks"], *options["examples"], *options["exclude"], lexicon]
+    with raw_output(output, inputs=inputs) as stream:
         model = train_tagger(lexicon=load_lexicon(lexicon), **options)
         stream.write(model.to_bytes())
     click.echo(f"Wrote {output}. Use it with: mtplug tag --model {output} TEXT", err=True)

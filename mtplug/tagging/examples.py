@@ -1,13 +1,14 @@
 """What a treebank teaches: each word's class, and how a particle relates to a verb."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from mtplug.lexicon import particles
 from mtplug.tagging import word_classes as classes
 from mtplug.tagging.evidence import UNRELATED
+from mtplug.tagging.marked import Marked
 from mtplug.tagging.matches import LITERAL, PARTICLE, PREPOSITIONAL
 from mtplug.tagging.treebank import Sentence, Word
 from mtplug.tagging.vocabulary import JOINING_HYPHEN
@@ -31,10 +32,13 @@ _CLASSES = {
 }
 
 
-class Span(NamedTuple):
+Annotated = TypeVar("Annotated", Sentence, Marked)
+
+
+class Span(NamedTuple, Generic[Annotated]):
     """A sentence, or a phrase cut from it that starts at word `start`."""
 
-    sentence: Sentence
+    sentence: Annotated
     start: int
     text: str
 
@@ -89,6 +93,13 @@ def lexicalised(sentence: Sentence, verb: int, particle: int) -> int:
     return PARTICLE if any(p[:2] == (verb, particle) for p in annotated) else UNRELATED
 
 
+def labels(sentence: Sentence | Marked, verb: int, particle: int) -> tuple[int, int]:
+    """A pair's `relation`, and whether it is `lexicalised`. Either is -1 if there is no telling."""
+    if isinstance(sentence, Marked):
+        return sentence.relation(verb, particle), -1
+    return relation(sentence.words, verb, particle), lexicalised(sentence, verb, particle)
+
+
 def reordered(sentence: Sentence) -> Iterator[Sentence]:
     """`picked the box up` for `picked up the box`, and the reverse: treebanks have few of each."""
     words = sentence.words
@@ -127,7 +138,7 @@ def moses_style(words: Sequence[Word]) -> list[str]:
     return forms
 
 
-def whole(sentences: Sequence[Sentence]) -> list[Span]:
+def whole(sentences: Sequence[Sentence]) -> list[Span[Sentence]]:
     """The sentences, every other one in Moses style."""
     return [
         Span(sentence, 0, " ".join(moses_style(sentence.words)) if index % 2 else sentence.text)
@@ -135,9 +146,9 @@ def whole(sentences: Sequence[Sentence]) -> list[Span]:
     ]
 
 
-def cut(sentences: Sequence[Sentence], random: np.random.Generator) -> Iterator[Span]:
+def cut(spans: Sequence[Span[Annotated]], random: np.random.Generator) -> Iterator[Span[Annotated]]:
     """Cut each sentence into phrases of random lengths."""
-    for sentence, _, text in whole(sentences):
+    for sentence, _, text in spans:
         forms = text.split(" ")
         end = 0
         for length in random.integers(2, MAX_PHRASE_LENGTH + 1, len(forms)).tolist():

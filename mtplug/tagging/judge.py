@@ -10,6 +10,7 @@ from mtplug.tagging.evidence import ENTRY, FILLER, UNRELATED
 from mtplug.tagging.linear import UNIT_WEIGHT, Scores
 from mtplug.tagging.matches import FIRST, LENGTH, LITERAL, PARTICLE, PREPOSITIONAL, VERB, Table
 from mtplug.tagging.scanning import WORD, helper, loop
+from mtplug.tagging.word_sorts import CORE_GROUP, MOTION
 
 REASONS = (
     "the context suits a phrasal verb",
@@ -29,12 +30,13 @@ NO_VERB, NEW_CLAUSE, DETACHED, FREE_PREPOSITION, INSEPARABLE = range(3, 8)
 UNLISTED, OVERLAPPED, NOT_LEXICALISED = range(8, 11)
 
 # Chosen by cross-validation. Treebanks disagree on which adverbs are particles, so once a word is
-# surely the verb's adverb, a modest share makes it one, and less will do in an idiom or
-# after an object.
+# surely the verb's adverb, a modest share makes it one, and less will do for the commonest
+# particles or after an object.
 RELATED_THRESHOLD = 0.55
-ADVERBIAL_THRESHOLD = 0.45
-PARTICLE_SHARE, SHIFTED_SHARE, IDIOM_SHARE, UNLISTED_SHARE = 0.45, 0.3, 0.2, 0.6
+ADVERBIAL_THRESHOLD = 0.55
+PARTICLE_SHARE, CORE_SHARE, UNLISTED_SHARE, SHIFT_ALLOWANCE = 0.55, 0.4, 0.7, 0.2
 STRICT_THRESHOLD = 0.25
+_RIVALS = np.array([[outcome != LITERAL] for outcome in range(evidence.OUTCOMES)], np.float64)
 
 
 class Verdicts(NamedTuple):
@@ -46,11 +48,18 @@ class Verdicts(NamedTuple):
 
 
 def probabilities(facts: Table, weights: linear.Weights) -> Scores:
-    """The probability of each outcome, for each row of `evidence.gather`."""
+    """The probability of each outcome, for each row of `evidence.gather`.
+
+    The first column of weights is for any adverb, and the second for its being a literal one.
+    """
     scores = np.empty((len(facts), evidence.OUTCOMES), np.int32)
     linear.score_rows(facts.ravel(), facts.shape[1], evidence.FEATURES, weights, scores)
-    odds = np.exp(scores.clip(-40 * UNIT_WEIGHT, 40 * UNIT_WEIGHT).astype(np.float32) / UNIT_WEIGHT)
-    shares: Scores = odds / (odds @ np.ones((evidence.OUTCOMES, 1), np.float32))
+    odds = np.exp(scores * (1 / UNIT_WEIGHT))  # in double precision, which no score overflows
+    literal_odds = odds[:, LITERAL].copy()
+    odds /= odds @ _RIVALS
+    odds[:, PARTICLE] /= 1 + literal_odds
+    odds[:, LITERAL] = odds[:, PARTICLE] * literal_odds
+    shares: Scores = odds.astype(np.float32)
     return shares
 
 
@@ -120,7 +129,8 @@ def _is_detached(tokens: Table, first: int, entry: int) -> bool:
 
 
 @helper
-def _kind(shares: Scores, filler: int, entry: int, shifted: bool, before_object: bool) -> int:
+def _kind(shares: Scores, filler: int, entry: int, group: int, shifted: bool, frame: int) -> int:
+    before_object = frame == evidence.BEFORE_OBJECT
     if entry & usage.EXPRESSION:
         return matches.EXPRESSION
     surely_adverb = shifted or (before_object and entry & usage.OBJECT_FIRST != 0)
@@ -128,14 +138,13 @@ def _kind(shares: Scores, filler: int, entry: int, shifted: bool, before_object:
     likely_adverb = adverbial > ADVERBIAL_THRESHOLD * (adverbial + shares[PREPOSITIONAL])
     if not (entry & usage.ADVERBIAL and (surely_adverb or likely_adverb)):
         return PREPOSITIONAL
-    needed = SHIFTED_SHARE if filler > evidence.ADVERBS else PARTICLE_SHARE
+    if before_object and entry & (usage.SEPARABLE | MOTION) == usage.SEPARABLE:
+        return PARTICLE  # A plain adverb seldom stands between a verb and its object.
+    needed = CORE_SHARE if group == CORE_GROUP else PARTICLE_SHARE
     if not entry & usage.LISTED:
         needed = UNLISTED_SHARE
-    elif entry & usage.SEPARABLE and not entry & usage.MOTION:
-        if before_object:  # A plain adverb seldom stands between a verb and its object.
-            return PARTICLE
-        if entry & usage.IDIOMATIC:
-            needed = IDIOM_SHARE
+    elif filler > evidence.ADVERBS:
+        needed -= SHIFT_ALLOWANCE
     return PARTICLE if shares[PARTICLE] > needed * adverbial else LITERAL
 
 
@@ -164,8 +173,8 @@ def _decide(
         filler, entry = facts[row, FILLER], facts[row, ENTRY]
         bare = _is_bare(tokens, verb, first, first + candidates[row, LENGTH], filler, entry)
         shifted = first > verb + 1 and (bare or _follows_object(tokens, verb, first, filler, entry))
-        before_object = facts[row, evidence.FRAME] == evidence.BEFORE_OBJECT
-        kind = _kind(shares[row], filler, entry, shifted, before_object)
+        group, frame = facts[row, evidence.GROUP], facts[row, evidence.FRAME]
+        kind = _kind(shares[row], filler, entry, group, shifted, frame)
         if _is_no_verb(tokens, verb):
             reason = NO_VERB
         elif _is_detached(tokens, first, entry):

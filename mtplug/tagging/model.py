@@ -1,25 +1,21 @@
 """The tagger's trained model and its file. See docs/formats/tagger-model.md."""
 
-import io
-import zipfile
-import zlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath, open_input
+from mtplug.archives import pack, unpack
+from mtplug.files import StrPath
 from mtplug.tagging import evidence, word_classes
 from mtplug.tagging.linear import Weights
 from mtplug.tagging.scanning import BOUNDARY, CUT
 from mtplug.tagging.vocabulary import RESERVED
 from mtplug.tagging.word_classes import Traits
 
-VERSION = 1
+KIND, VERSION = "tagger", 1
 SHIPPED = Path(__file__).with_name("english.npz")
-MAX_BYTES = 64 << 20
 _SHAPES = {
     "class_weights": (word_classes.WEIGHT_ROWS, len(word_classes.CLASSES)),
     "sentence_weights": (evidence.WEIGHT_ROWS, evidence.OUTCOMES),
@@ -41,15 +37,9 @@ class TaggerModel:
 
     def to_bytes(self) -> bytes:
         """The content of a model file: plain NumPy arrays in a zip archive."""
-        content = io.BytesIO()
-        np.savez_compressed(
-            content,
-            version=VERSION,
-            words=np.frombuffer("\n".join(self.words).encode(), np.uint8),
-            traits=np.stack(self.traits),
-            **{name: getattr(self, name) for name in _SHAPES},
-        )
-        return content.getvalue()
+        words = np.frombuffer("\n".join(self.words).encode(), np.uint8)
+        weights = {name: getattr(self, name) for name in _SHAPES}
+        return pack(KIND, VERSION, {"words": words, "traits": np.stack(self.traits), **weights})
 
 
 def load_model(path: StrPath | None = None) -> TaggerModel:
@@ -63,30 +53,14 @@ def _shipped() -> TaggerModel:
 
 
 def _read(path: StrPath) -> TaggerModel:
-    with open_input(path) as stream:
-        content = io.BytesIO(stream.read(MAX_BYTES))
-    try:
-        if sum(member.file_size for member in zipfile.ZipFile(content).infolist()) > MAX_BYTES:
-            raise ValueError(f"it holds over {MAX_BYTES >> 20} MB")
-        with np.lib.npyio.NpzFile(content, allow_pickle=False) as arrays:
-            if (version := int(arrays["version"])) != VERSION:
-                raise InputError(
-                    f"the model has format version {version}, and this mtplug reads {VERSION}",
-                    path=path,
-                    remedy="upgrade mtplug, or train the model again",
-                )
-            words = arrays["words"].tobytes().decode().split("\n")
-            traits = Traits(*arrays["traits"].astype(np.int32))
-            weights = {name: np.ascontiguousarray(arrays[name], np.int8) for name in _SHAPES}
-        model = TaggerModel(words, traits, **weights)
+    with unpack(path, KIND, VERSION, "give a file written by `mtplug tagger train`") as (_, arrays):
+        model = TaggerModel(
+            arrays["words"].tobytes().decode().split("\n"),
+            Traits(*arrays["traits"].astype(np.int32)),
+            **{name: np.ascontiguousarray(arrays[name], np.int8) for name in _SHAPES},
+        )
         if not _is_sound(model):
-            raise ValueError("its arrays do not fit together")
-    except (KeyError, TypeError, ValueError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(
-            f"this is not a tagger model ({error})",
-            path=path,
-            remedy="give a file written by `mtplug tagger train`",
-        ) from error
+            raise ValueError("the arrays do not fit together")
     return model
 
 

@@ -12,6 +12,7 @@ from mtplug.tagging.matcher import Matcher, Proposal
 from mtplug.tagging.matches import KINDS, Bytes, Matches, Offsets, PhrasalVerb, Table, text_ranges
 from mtplug.tagging.model import TaggerModel, load_model
 from mtplug.tagging.scanning import UNKNOWN
+from mtplug.tagging.word_sorts import word_sorts
 from mtplug.tagging.word_traits import extend_traits
 
 # After any verb, these may make a particle verb that the lexicon lacks.
@@ -62,6 +63,7 @@ class Tagger:
             self.model.traits, matcher.vocabulary.words, matcher.verb_forms, matcher.verb_lemmas
         )
         self._entry_bits = usage.entry_bits(self.lexicon.entries)
+        self._sorts = word_sorts(matcher.vocabulary.numbers)
 
     def find(self, data: Bytes, starts: Offsets, ends: Offsets, *, phrases: bool) -> Matches:
         """Find the phrasal verbs in byte ranges: table source phrases, or else whole sentences."""
@@ -122,7 +124,7 @@ class Tagger:
         proposal = self.matcher.propose(data, starts, ends, phrases=phrases, unlisted=unlisted)
         word_classes.classify(*proposal, self._traits, self.model.class_weights)
         tokens, candidates = plausible(proposal) if unlisted else proposal
-        facts = evidence.gather(tokens, candidates, self._entry_bits)
+        facts = evidence.gather(tokens, candidates, self._entry_bits, self._sorts)
         weights = self.model.phrase_weights if phrases else self.model.sentence_weights
         shares = judge.probabilities(facts, weights)
         verdicts = judge.decide(tokens, candidates, facts, shares)

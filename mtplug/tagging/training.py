@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,22 +14,26 @@ from mtplug.lexicon.particles import PARTICLES
 from mtplug.moses.tokens import Factors
 from mtplug.progress import progress
 from mtplug.tagging import evidence, examples, linear, matches, usage, word_classes
-from mtplug.tagging.examples import Span
+from mtplug.tagging.examples import Annotated, Span
 from mtplug.tagging.fitting import fit
 from mtplug.tagging.linear import Weights
+from mtplug.tagging.marked import Marked, read_marked
 from mtplug.tagging.matcher import Matcher
-from mtplug.tagging.matches import Table, text_ranges
+from mtplug.tagging.matches import LITERAL, PARTICLE, Table, text_ranges
 from mtplug.tagging.model import TaggerModel
 from mtplug.tagging.scanning import BOUNDARY, CUT, TOKEN_COLUMNS, WORD
 from mtplug.tagging.tagger import plausible
 from mtplug.tagging.treebank import Sentence, read_treebank
 from mtplug.tagging.vocabulary import JOINING_HYPHEN, RESERVED
 from mtplug.tagging.word_classes import CLASS, CLASSES, Traits
+from mtplug.tagging.word_sorts import word_sorts
 from mtplug.tagging.word_traits import extend_traits, learn_traits, read_dictionary
 
 FOLDS = 5
 LESS_KNOWN_SHARE = 0.3
 CUTTINGS = 4  # how many ways each sentence is cut into phrases
+# In telling particle verbs from literal pairs, a treebank's example outweighs a marked one.
+TREEBANK_WEIGHT = 3
 
 
 class Classifier(NamedTuple):
@@ -42,10 +47,12 @@ class Examples(NamedTuple):
     facts: Table
     labels: Table
     lexicalised: Table
+    weights: Table
 
     def for_strictness(self) -> "Examples":
         known = (self.lexicalised >= 0) & (self.facts[:, evidence.ENTRY] & usage.LISTED > 0)
-        return Examples(self.facts[known], self.lexicalised[known], self.lexicalised[known])
+        labels = self.lexicalised[known]
+        return Examples(self.facts[known], labels, labels, self.weights[known])
 
 
 class Trainer:
@@ -62,13 +69,16 @@ class Trainer:
         self.words = list(dict.fromkeys((*RESERVED, *sorted({*kept, *self.dictionary.families}))))
         self.matcher = Matcher(lexicon, known=self.words, open_particles=sorted(PARTICLES))
         self.entry_bits = usage.entry_bits([*lexicon, *(Entry(e.lemma, e.forms) for e in lexicon)])
+        self.sorts = word_sorts(self.matcher.vocabulary.numbers)
 
     def _extended(self, traits: Traits) -> Traits:
         matcher = self.matcher
         words = matcher.vocabulary.words
         return extend_traits(traits, words, matcher.verb_forms, matcher.verb_lemmas)
 
-    def _labelled_tokens(self, spans: Sequence[Span], phrases: bool) -> tuple[Table, Table]:
+    def _labelled_tokens(
+        self, spans: Sequence[Span[Sentence]], phrases: bool
+    ) -> tuple[Table, Table]:
         ranges = text_ranges([span.text for span in spans])
         tokens, origins = self.matcher.vocabulary.read(*ranges, Factors(), phrases)
         labels = np.full(len(tokens), word_classes.EDGE, np.int32)
@@ -83,12 +93,12 @@ class Trainer:
 
     def fit_classifier(self, sentences: Sequence[Sentence]) -> Classifier:
         """Learn word classes, from whole sentences and from phrases cut out of them."""
-        sentences = examples.with_reordered(sentences)
-        tokens, labels = self._labelled_tokens(examples.whole(sentences), phrases=False)
+        spans = examples.whole(examples.with_reordered(sentences))
+        tokens, labels = self._labelled_tokens(spans, phrases=False)
         counts = np.zeros((len(self.matcher.vocabulary.words), len(CLASSES) + 1), np.int64)
         np.add.at(counts, (tokens[:, WORD], labels), 1)
         traits = learn_traits(self.words, self.dictionary, counts[: len(self.words), :-1])
-        pieces = self._labelled_tokens(list(examples.cut(sentences, self.random)), phrases=True)
+        pieces = self._labelled_tokens(list(examples.cut(spans, self.random)), phrases=True)
         tokens, labels = np.vstack((tokens, pieces[0])), np.append(labels, pieces[1])
         word_classes.describe(tokens, self._extended(traits))
         rows = np.flatnonzero(labels != word_classes.EDGE)
@@ -100,7 +110,9 @@ class Trainer:
         )
         return Classifier(traits, weights)
 
-    def examples(self, spans: Sequence[Span], classifier: Classifier, phrases: bool) -> Examples:
+    def examples(
+        self, spans: Sequence[Span[Annotated]], classifier: Classifier, phrases: bool
+    ) -> Examples:
         """Every pairing of a likely verb with a particle or preposition, listed or not."""
         ranges = text_ranges([span.text for span in spans])
         proposal = self.matcher.propose(*ranges, phrases=phrases, unlisted=True)
@@ -111,12 +123,13 @@ class Trainer:
         labels = []
         for unit, _, origin, verb, first, _ in candidates.tolist():
             sentence, start, _ = spans[unit]
+            weight = 1 if isinstance(sentence, Marked) else TREEBANK_WEIGHT
             pair = verb + start - origin, first + start - origin
-            labels.append(
-                (examples.relation(sentence.words, *pair), examples.lexicalised(sentence, *pair))
-            )
-        facts = evidence.gather(tokens, candidates, self.entry_bits)
-        return Examples(facts, *np.array(labels, np.int32).reshape(-1, 2).T)
+            labels.append((*examples.labels(sentence, *pair), weight))
+        table = np.array(labels, np.int32).reshape(-1, 3)
+        known = table[:, 0] >= 0
+        facts = evidence.gather(tokens, candidates[known], self.entry_bits, self.sorts)
+        return Examples(facts, *table[known].T)
 
     def _with_less_known(self, candidates: Table) -> Table:
         """Copies of some listed candidates, as if the lexicon lacked their flags or entry."""
@@ -126,26 +139,30 @@ class Trainer:
         copies[1::2, matches.ENTRY], copies[1::2, matches.LENGTH] = -1, 1
         return copies
 
-    def held_out_examples(
-        self, sentences: Sequence[Sentence]
-    ) -> Iterator[tuple[Examples, Examples]]:
-        """Sentence and phrase examples, fold by fold, whose word classes err as on new text."""
-        for held, rest in folds(sentences):
-            classifier, held = self.fit_classifier(rest), examples.with_reordered(held)
-            pieces = [span for _ in range(CUTTINGS) for span in examples.cut(held, self.random)]
-            yield (
-                self.examples(examples.whole(held), classifier, phrases=False),
-                self.examples(pieces, classifier, phrases=True),
-            )
+    def whole_and_cut(
+        self, spans: Sequence[Span[Annotated]], classifier: Classifier
+    ) -> tuple[Examples, Examples]:
+        """Examples from sentences, and from phrases. The classifier should not have seen them."""
+        pieces = [piece for _ in range(CUTTINGS) for piece in examples.cut(spans, self.random)]
+        return (
+            self.examples(spans, classifier, phrases=False),
+            self.examples(pieces, classifier, phrases=True),
+        )
 
     def fit_judge(self, parts: Iterable[Examples], epochs: int) -> Weights:
-        facts, labels, _ = map(np.concatenate, zip(*parts, strict=True))
-        starts = np.arange(len(facts)) * facts.shape[1]
-        hashed = _hashed(facts, starts, evidence.FEATURES, evidence.WEIGHT_ROWS)
-        shape = (evidence.WEIGHT_ROWS, evidence.OUTCOMES)
-        return fit(
-            hashed, labels, shape, epochs=epochs, rate=0.04, dropout=0.55, random=self.random
-        )
+        """Learn whether a word is the verb's adverb, and apart from that, which kind of adverb."""
+        facts, labels, _, repeats = map(np.concatenate, zip(*parts, strict=True))
+        size = evidence.WEIGHT_ROWS
+        hashed = _hashed(facts, np.arange(len(facts)) * facts.shape[1], evidence.FEATURES, size)
+        learn = partial(fit, random=self.random)
+        relations = np.maximum(labels - LITERAL, 0)
+        weights = learn(hashed, relations, (size, 3), epochs=epochs, rate=0.04, dropout=0.55)
+        is_adverb = (labels <= LITERAL) & (facts[:, evidence.GROUP] > 0)
+        rows = np.flatnonzero(is_adverb).repeat(repeats[is_adverb])
+        hashed = np.ascontiguousarray(hashed[rows, : evidence.KIND_FEATURES])
+        kinds = learn(hashed, labels[rows], (size, 2), epochs=6, rate=0.04, dropout=0.3)
+        lead = kinds[:, LITERAL].astype(np.int32) - kinds[:, PARTICLE]
+        return np.insert(weights, LITERAL, lead.clip(-127, 127), axis=1)
 
 
 def folds(sentences: Sequence[Sentence]) -> Iterator[tuple[list[Sentence], list[Sentence]]]:
@@ -165,19 +182,26 @@ def _hashed(table: Table, starts: np.ndarray, features: Table, size: int) -> Tab
 
 
 def train_on(
-    sentences: Sequence[Sentence], wordnet: StrPath, lexicon: Lexicon, seed: int = 1
+    sentences: Sequence[Sentence],
+    marked: Sequence[Marked],
+    wordnet: StrPath,
+    lexicon: Lexicon,
+    seed: int = 1,
 ) -> TaggerModel:
     """Train a model on annotated sentences."""
     with progress("Training", FOLDS + 1) as advance:
         trainer = Trainer(sentences, wordnet, lexicon, seed)
         parts = []
-        for part in trainer.held_out_examples(sentences):
-            parts.append(part)
+        for held, rest in folds(sentences):  # so that word classes err as they will on new text
+            spans = examples.whole(examples.with_reordered(held))
+            parts.append(trainer.whole_and_cut(spans, trainer.fit_classifier(rest)))
             advance(1)
+        classifier = trainer.fit_classifier(sentences)
+        parts.append(trainer.whole_and_cut([Span(m, 0, m.text) for m in marked], classifier))
         in_sentences, in_phrases = zip(*parts, strict=True)
         return TaggerModel(
             trainer.words,
-            *trainer.fit_classifier(sentences),
+            *classifier,
             trainer.fit_judge(in_sentences, epochs=24),
             trainer.fit_judge(in_phrases, epochs=10),
             trainer.fit_judge(map(Examples.for_strictness, in_sentences), epochs=60),
@@ -188,13 +212,15 @@ def train_tagger(
     treebanks: Sequence[StrPath],
     wordnet: StrPath,
     *,
+    examples: Sequence[StrPath] = (),
     exclude: Sequence[StrPath] = (),
     lexicon: Lexicon | None = None,
     seed: int = 1,
 ) -> TaggerModel:
     """Train on CoNLL-U or `.cupt` files. `wordnet` is the folder that holds `index.verb`.
 
-    A sentence counts once however often it is given, and not at all if a file in `exclude` has it.
+    `examples` are tables of marked sentences. A treebank's sentence counts once however often it
+    is given, and no sentence counts if a file in `exclude` has it.
     """
     excluded = {sentence.text for path in exclude for sentence in read_treebank(path)}
     by_text: dict[str, Sentence] = {}
@@ -207,4 +233,7 @@ def train_tagger(
             "no word in the training files has the relation compound:prt",
             remedy="give an English Universal Dependencies treebank",
         )
-    return train_on(sentences, wordnet, load_lexicon() if lexicon is None else lexicon, seed)
+    marked = [m for path in examples for m in read_marked(path) if m.text not in excluded]
+    return train_on(
+        sentences, marked, wordnet, load_lexicon() if lexicon is None else lexicon, seed
+    )

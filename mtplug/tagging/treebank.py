@@ -45,6 +45,13 @@ def read_treebank(path: StrPath) -> Iterator[Sentence]:
     """Yield a file's sentences, leaving out multiword-token ranges and empty nodes."""
     rows: list[tuple[int, list[str]]] = []
     for number, line in enumerate(read_lines(path), 1):
+        if "\r" in line.strip():
+            raise InputError(
+                "its lines end in a carriage return (CR) alone",
+                path=path,
+                line=number,
+                remedy="save the file with LF or CRLF line ends",
+            )
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         fields = line.strip().split("\t")

@@ -11,22 +11,49 @@ from mtplug.lexicon import Entry, particles
 from mtplug.tagging.matches import Table
 
 LISTED, SEPARABLE, INSEPARABLE, IDIOMATIC, TRANSITIVE, INTRANSITIVE = (1 << n for n in range(6))
-MOTION, OBJECT_FIRST, IN_WORDNET = (1 << n for n in range(6, 9))
+OBJECT_FIRST, IN_WORDNET = 1 << 7, 1 << 8  # `evidence` adds `word_sorts.MOTION` before these.
 # Which kinds grammar allows. An entry with neither of the first two bits is always prepositional.
 ADVERBIAL, EXPRESSION, PREPOSITIONAL = (1 << n for n in range(9, 12))
 CLOSES_PHRASE = 1 << 12  # In the table phrase `hand the report in`, nothing need follow.
+MOSTLY_PARTICLE = 1 << 13
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# After these, a particle tends to keep its own meaning.
-_MOTION_VERBS = _words(
-    "be bend climb come crawl creep dash dive drift drive drop fall float flow fly gaze get glance"
-    " go head hike hop hurry jump kneel lean leap lie look march move peer race ride rise roll run"
-    " rush sail sink sit slide slip sneak stand stare stay step stroll swim travel walk wander"
-)
+# Treebanks tend to mark these as particle verbs, although the verb is one of motion or the
+# particle is mostly a plain adverb.
+_MOSTLY_PARTICLE = {
+    "up": _words("creep drive head hurry look move ride rise roll run sit slip stand stay step"),
+    "down": _words("kneel lie run sit stand step"),
+    "out": _words("drop look move ride roll run stand step"),
+    "off": _words("come drift drop fall go head ride run slip"),
+    "on": _words(
+        "add bring carry catch come drag egg go hang hold keep let live log move pass press put"
+        " sign switch take try turn wear"
+    ),
+    "in": _words(
+        "break cash cave check chip dial factor fill fit give hand join key kick lock log opt phase"
+        " plug rake reel rein set settle sign sink step stir swear trade tuck tune turn type usher"
+        " weigh zoom"
+    ),
+    "over": _words(
+        "boil carry flip gloss hand knock mull pull roll run start take talk think turn win"
+    ),
+    "away": _words("clear do give pass put stash stow sweep take throw tuck wash wipe"),
+    "back": _words("buy call cut fight hold pay roll scale set win"),
+    "through": _words("break carry come fall follow get pull push think"),
+    "around": _words("boss fool hang mess turn"),
+    "round": _words("turn"),
+    "about": _words("bring come"),
+    "aside": _words("brush put set"),
+    "apart": _words("fall take tear"),
+    "forward": _words("put"),
+    "forth": _words("put set"),
+    "along": _words("get"),
+    "by": _words("get"),
+}
 # `took on the job`: before a noun phrase, the word after these is mostly a particle.
 _OBJECT_FIRST = {
     "on": _words(
@@ -84,7 +111,7 @@ def _bits(entry: Entry) -> int:
         | (IDIOMATIC if entry.idiomatic else 0)
         | (TRANSITIVE if entry.transitive else 0)
         | (INTRANSITIVE if entry.intransitive else 0)
-        | (MOTION if verb in _MOTION_VERBS else 0)
+        | (MOSTLY_PARTICLE if verb in _MOSTLY_PARTICLE.get(first, ()) else 0)
         | (OBJECT_FIRST if verb in _OBJECT_FIRST.get(first, ()) else 0)
         | (IN_WORDNET if "wordnet" in entry.sources else 0)
         | (ADVERBIAL if adverbial else 0)

@@ -1,12 +1,14 @@
-import io
 import json
 
 import numpy as np
 import pytest
 
+from mtplug.archives import pack
 from mtplug.errors import InputError
 from mtplug.tagging import Tagger, evaluate_tagger, load_model, train_tagger
 from mtplug.tagging.examples import reordered
+from mtplug.tagging.marked import Marked, read_marked
+from mtplug.tagging.model import SHIPPED
 from mtplug.tagging.treebank import read_treebank
 
 PARTICLE = "we/PRON/2/nsubj {}/VERB/0/root off/ADP/2/compound:prt the/DET/5/det talks/NOUN/2/obj"
@@ -47,6 +49,54 @@ def test_a_trained_model_follows_its_treebank(cli, wordnet, tmp_path):
         assert (score.f == 1) == is_perfect
 
 
+def test_marked_examples_teach_unless_excluded(cli, wordnet, tmp_path):
+    """The treebank has only particles, so that any preposition is learnt from the examples."""
+    treebank, table, model = tmp_path / "train", tmp_path / "examples", tmp_path / "model"
+    treebank.write_text(conllu(*(f"{PARTICLE.format('called')} {n}/NUM/2/obl" for n in range(20))))
+    table.write_text("kind\tsentence\n" + "prepositional\twe [fell] [off] the bike\n" * 50)
+    (tmp_path / "test").write_text(conllu(PREPOSITION.format("fell")))
+    train = "tagger", "train", treebank, "--wordnet", wordnet, "--examples", table, "-o", model
+    for options, is_learnt in (((), True), (("--exclude", tmp_path / "test"), False)):
+        assert cli(*train, *options).exit_code == 0
+        found = Tagger(model=load_model(model)).tag("we fell off the bike")
+        assert ([pv.kind for pv in found] == ["prepositional"]) == is_learnt
+
+
+def test_examples_as_a_spreadsheet_saves_them(tmp_path):
+    saved = (
+        '\ufeffMy examples\r\nSentence;Kind\r\n\r\n"They  [Called] it [off] ; good";Particle\r\n'
+    )
+    (tmp_path / "a").write_text(saved)
+    assert read_marked(tmp_path / "a") == [Marked("they called it off ; good", 1, 3, 0)]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("kind\tsentence\nverb\t[go] [on]", ":2: 'verb' is no kind"),
+        ("kind\tsentence\nliteral\t[go] [on].", ":2: expected 2 words in brackets, found 1"),
+        ("# mtplug tagger examples format 2\nkind\tsentence", "format version 2"),
+    ],
+)
+def test_bad_examples(tmp_path, content, message):
+    (tmp_path / "a").write_text(content)
+    with pytest.raises(InputError, match=message):
+        read_marked(tmp_path / "a")
+
+
+@pytest.mark.parametrize("label", range(4))
+def test_a_marked_particle_belongs_to_no_other_verb(label):
+    marked = Marked("saw it take off on time", 2, 3, label)
+    related = [verb for verb in range(3) if marked.relation(verb, 3) in (0, 1, 2)]
+    assert related == ([] if label == 3 else [2])
+    assert marked.relation(2, 4) == -1
+
+
+def test_the_shipped_examples_agree_with_each_other():
+    examples = read_marked(SHIPPED.with_name("english-examples.tsv"))
+    assert len({example[:3] for example in examples}) == len(examples) > 2000
+
+
 def test_excluded_sentences_teach_nothing(wordnet, tmp_path):
     (tmp_path / "a").write_text(conllu(PARTICLE.format("called")))
     with pytest.raises(InputError, match="compound:prt"):
@@ -79,6 +129,8 @@ def test_evaluate_counts(cli):
         ("plain text\n", ":1: expected 10 columns"),
         (conllu("a/X/7/root"), ":1: the head '7'"),
         (conllu("a/X/0/root b/X/1/dep").replace("2\tb", "3\tb"), ":2: expected word number 2"),
+        (conllu("a/X/0/root b/X/1/dep").replace("\n", "\r"), ":1: its lines end in a carriage"),
+        ("# a comment\r" + conllu("a/X/0/root"), ":1: its lines end in a carriage"),
         (conllu("a/X/_/_"), "no sentence has dependency relations"),
     ],
 )
@@ -89,17 +141,20 @@ def test_bad_treebanks(cli, content, message):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"),
+    ("kind", "version", "change", "message"),
     [
-        ({"version": 2}, "format version 2"),
-        ({"class_weights": np.zeros((2, 2))}, "do not fit together"),
-        ({"words": np.array([{}])}, "not a tagger model"),
+        ("tagger", 2, {}, "format version 2"),
+        ("entailment", 1, {}, "not an mtplug tagger model"),
+        ("tagger", 1, {"class_weights": np.zeros((2, 2))}, "damaged"),
+        ("tagger", 1, {"traits": np.zeros(3)}, "damaged"),
     ],
 )
-def test_bad_models(tmp_path, change, message):
-    np.savez(tmp_path / "model", **dict(np.load(io.BytesIO(load_model().to_bytes()))) | change)
+def test_bad_models(tmp_path, kind, version, change, message):
+    arrays = dict(np.load(SHIPPED)) | change
+    del arrays["header"]
+    (tmp_path / "model").write_bytes(pack(kind, version, arrays))
     with pytest.raises(InputError, match=message):
-        load_model(tmp_path / "model.npz")
+        load_model(tmp_path / "model")
 
 
 def test_the_shipped_model_keeps_its_accuracy(data_dir):
