@@ -115,5 +115,5 @@ def chrf(table: Floats) -> Floats:
 
 
 def accuracy(table: Floats) -> Floats:
-    """Hits as a percentage of chances."""
-    return 100 * ratio(table[..., 0], table[..., 1])
+    """Hits as a percentage of chances, and NaN where there is no chance."""
+    return np.where(table[..., 1] > 0, 100 * ratio(table[..., 0], table[..., 1]), np.nan)

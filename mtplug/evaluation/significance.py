@@ -120,10 +120,13 @@ class _Analysis:
         self.table, self.metrics, self.samples, self.seed = table, metrics, samples, seed
         self.sums = table.sum(axis=0)
         self.scores = {name: metric.score(self.sums) for name, metric in metrics.items()}
-        self.resampled = {}
+        self.resampled: dict[str, Floats] = {}
         if samples:
             sums = bootstrap_sums(table, samples, seed)
-            self.resampled = {name: metric.score(sums) for name, metric in metrics.items()}
+            for name, metric in metrics.items():
+                scores = metric.score(sums)
+                # A resample that draws no aligned PV has no accuracy, which is not one of 0.
+                self.resampled[name] = scores[~np.isnan(scores).any(axis=1)]
 
     def estimate(self, metric: str, runs: range) -> Estimate:
         scores = self.scores[metric][runs]

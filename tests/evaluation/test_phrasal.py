@@ -173,3 +173,11 @@ def test_an_abbreviation_does_not_make_factored_text_look_raw(tagger):
     source = ["Mr.|mr. Li|li called|call it|it off|off .|."]
     report = score([["a"]], [["a"]], source=source, tagger=tagger, alignment=[""])
     assert [use.lemma for use in report.phrasal.uses] == ["call off"]
+
+
+def test_a_resample_without_an_aligned_verb_does_not_widen_the_interval(texts, tagger):
+    alignment = [texts.alignment[0], "", "", "", ""]
+    systems, references = [texts.literal, texts.better], [texts.reference]
+    report = score(systems, references, source=texts.source, tagger=tagger, alignment=alignment)
+    accuracy = report.systems[1].metrics["pv_accuracy"]
+    assert accuracy.interval == accuracy.comparison.interval == (100, 100)
