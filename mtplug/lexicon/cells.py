@@ -52,7 +52,8 @@ def lemma_fault(lemma: str) -> tuple[str, str] | None:
 def parse_lemma(cell: str, path: StrPath, line: int) -> str:
     """Read a lemma of two words or more."""
     lemma = normal_lemma(_unguarded(cell))
-    if fault := lemma_fault(lemma):
+    # Folding would make one lemma of a cell's two lines.
+    if fault := lemma_fault(cell if "\n" in cell else lemma):
         raise InputError(
             f"the lemma {cell[:80]!r} {fault[0]}", path=path, line=line, remedy=fault[1]
         )

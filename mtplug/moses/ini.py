@@ -53,7 +53,7 @@ class MosesConfig:
             content = padded.rstrip(" \t\r")
             if content.startswith("["):
                 section = content[1:].partition("]")[0]
-            if section != "weight-overwrite" and content.count("=") > MAX_SETTINGS:
+            if content.count("=") > MAX_SETTINGS:
                 problem = f"the line has more than the limit of {MAX_SETTINGS} settings"
                 raise InputError(problem, path=path, line=number, remedy="check its line ends")
             self._lines.append(

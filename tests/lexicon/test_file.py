@@ -84,6 +84,7 @@ def test_a_file_saved_another_way_loads_the_same(write, text):
         (CLEAN + "give up yes no\n", ":4: .* has run into its values"),
         (CLEAN + "give up;YES\n", ":4: .* has run into its values"),
         ("lemma\ngive up,quit\n", ":2: .* holds ','"),
+        (CLEAN + '"give up\ngo on"\n', ":4: .* would match nothing"),
         (CLEAN + "give up # common\n", ":4: .* holds '# '"),
         (CLEAN + "to give sth up\n", ":4: .* Write `give up`"),
         ('lemma\tnote\ncall off\t"\ngive up\t"\n', ":2: .*runs on into the next row"),
