@@ -56,7 +56,9 @@ def unpack(
             problem = f"it holds more than the limit of {MAX_BYTES >> 30} GB"
             raise InputError(problem, path=path, remedy=remedy)
         arrays = np.lib.npyio.NpzFile(content, allow_pickle=False)
-        header = json.loads(arrays["header"].tobytes()) if "header" in arrays else {"format": None}
+        if "header" not in arrays:
+            raise foreign
+        header = json.loads(arrays["header"].tobytes())
         if header["format"] != f"mtplug-{kind}":
             raise foreign
         if header["version"] > version:
