@@ -260,7 +260,7 @@ _ENTAILMENT = [
     ),
     job(
         "entail score entail.model pairs.tsv",
-        lambda: entailment.score_file(model(), "pairs.tsv", OUT),
+        lambda: entailment.score_file(model(), "pairs.tsv", "out/scores"),
     ),
     job("entail evaluate entail.model pairs.tsv", evaluate_model),
     job("entail query entail.model 000", lambda: model().entailed_by("000", 10)),
