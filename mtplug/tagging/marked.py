@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from mtplug.errors import InputError
-from mtplug.files import StrPath
-from mtplug.sheets import read_sheet
+from mtplug.files import StrPath, read_text
+from mtplug.sheets import MAX_SHEET_BYTES, parse_sheet
 from mtplug.tagging.evidence import UNRELATED
 from mtplug.tagging.matches import KINDS
 
@@ -32,10 +32,11 @@ class Marked(NamedTuple):
 
 def read_marked(path: StrPath) -> list[Marked]:
     """Read a table of rows such as `particle`, `they [called] it [off] .`"""
-    sheet = read_sheet(path, ("kind", "sentence"))
-    if (stamp := _STAMP.search("\n".join(sheet.preamble))) and int(stamp[1]) > VERSION:
+    text = read_text(path, MAX_SHEET_BYTES)
+    if (stamp := _STAMP.search(text)) and int(stamp[1]) > VERSION:
         problem = f"the examples have format version {stamp[1]}; this mtplug reads {VERSION}"
         raise InputError(problem, path=path, remedy="upgrade mtplug")
+    sheet = parse_sheet(text, ("kind", "sentence"), path)
     return [_marked(row["kind"], row["sentence"], path, line) for line, row in sheet.rows]
 
 

@@ -122,10 +122,10 @@ class Trainer:
         candidates = np.vstack((candidates, self._with_less_known(candidates)))
         labels = []
         for unit, _, origin, verb, first, _ in candidates.tolist():
-            sentence, start, _ = spans[unit]
+            sentence: Sentence | Marked = spans[unit].sentence
+            shift: int = spans[unit].start - origin
             weight = 1 if isinstance(sentence, Marked) else TREEBANK_WEIGHT
-            pair = verb + start - origin, first + start - origin
-            labels.append((*examples.labels(sentence, *pair), weight))
+            labels.append((*examples.labels(sentence, verb + shift, first + shift), weight))
         table = np.array(labels, np.int32).reshape(-1, 3)
         known = table[:, 0] >= 0
         facts = evidence.gather(tokens, candidates[known], self.entry_bits, self.sorts)
