@@ -1,8 +1,11 @@
 from .codes import Codes as Codes
 from .corpus import Corpus as Corpus
+from .description import describe as describe
 from .gold import balanced_set as balanced_set
 from .gold import read_votes as read_votes
 from .gold import translate_pairs as translate_pairs
+from .gold import write_candidates as write_candidates
+from .gold import write_gold_set as write_gold_set
 from .links import count_links as count_links
 from .links import read_dictionary as read_dictionary
 from .links import read_lexical_table as read_lexical_table
@@ -19,8 +22,9 @@ from .pair_scores import score_file as score_file
 from .pairs import LabelledPairs as LabelledPairs
 from .pairs import read_labelled as read_labelled
 from .pairs import write_labelled as write_labelled
+from .reports import compare_models as compare_models
 from .reports import compare_systems as compare_systems
-from .reports import describe as describe
+from .reports import format_comparison as format_comparison
 from .settings import Settings as Settings
 from .solver import Factorisation as Factorisation
 from .solver import factorise as factorise

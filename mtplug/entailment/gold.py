@@ -2,10 +2,10 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from mtplug.entailment.links import Links
-from mtplug.entailment.pairs import LabelledPairs, read_verdicts
+from mtplug.entailment.links import Links, read_dictionary
+from mtplug.entailment.pairs import LabelledPairs, read_labelled, read_verdicts, write_labelled
 from mtplug.entailment.vocabulary import fold
 from mtplug.errors import InputError
 from mtplug.files import StrPath
@@ -61,3 +61,26 @@ def balanced_set(
     sample = random.Random(seed).sample
     rows = ((*pair, label) for label, pairs in agreed.items() for pair in sample(pairs, size))
     return LabelledPairs.of(sorted(rows))
+
+
+def write_candidates(pairs: StrPath, dictionary: StrPath, output: StrPath, most: int = 2) -> str:
+    """Write `translate_pairs` of a file of labelled pairs, and return a summary."""
+    given = read_labelled(pairs)
+    translated = translate_pairs(given, read_dictionary(dictionary), most)
+    write_labelled(translated, output, inputs=[pairs, dictionary])
+    return f"{len(given.labels):,} pairs gave {len(translated.labels):,}."
+
+
+def write_gold_set(
+    votes: Sequence[StrPath],
+    output: StrPath,
+    agreement: int = 4,
+    negatives: StrPath | None = None,
+    *,
+    seed: int = 1,
+) -> str:
+    """Write `balanced_set` of some files of votes, and return a summary."""
+    cast, unjudged = read_votes(votes), read_labelled(negatives) if negatives else None
+    chosen = balanced_set(cast, agreement, unjudged, seed=seed)
+    write_labelled(chosen, output, inputs=[*votes, negatives])
+    return f"{len(cast):,} judged pairs gave {chosen.labels.sum():,} of each label."

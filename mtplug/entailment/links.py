@@ -19,13 +19,15 @@ from mtplug.moses.tokens import split_tokens
 # The weight of each (source word, target word): a count or a probability.
 Links = Mapping[tuple[str, str], float]
 
-_WORD = rb"([^ \t\n|]+)(?:\|[^ \t\n|]+)*"
-_WORD_FOR_WORD = re.compile(rb"^%s *\|\|\| *%s *\|\|\|([^|\n]*)" % (_WORD, _WORD), re.M)
+# A word with any further factors and, in a hierarchical rule, the label after it.
+_WORD = rb"[ \t]*+([^ \t\n|]++(?:\|[^ \t\n|]++)*+)(?:[ \t]++\[[^ \t\n\[\]]++\])?[ \t]*+\|\|\|"
+_WORD_FOR_WORD = re.compile(rb"^%s%s([^|\n]*)" % (_WORD, _WORD), re.M)
+_WEIGHT_HEADER = re.compile(r"weight|count|prob|score|freq|p$", re.I)
 _DIRECT_PROBABILITY = 2  # Its column among Moses' four usual scores.
 _LEAST_SHARE = 0.05
 
 
-def _weight(text: str, path: StrPath, line: int | None) -> float:
+def _weight(text: str, path: StrPath, line: int) -> float:
     try:
         weight = float(text)
     except ValueError:
@@ -63,7 +65,7 @@ def without_factors(links: Links) -> Links:
 def read_dictionary(path: StrPath) -> Links:
     """Read rows of a source word, a target word and, if wanted, a weight."""
     links: dict[tuple[str, str], float] = {}
-    for number, (source, target, *rest) in read_rows(path):
+    for number, (source, target, *rest) in read_rows(path, _WEIGHT_HEADER.match):
         weight = _weight(rest[0], path, number) if rest and rest[0] else 1.0
         links[source, target] = max(weight, links.get((source, target), 0))
     return links
@@ -82,21 +84,23 @@ def read_lexical_table(path: StrPath) -> Links:
                 remedy="give the lex.f2e of a Moses model",
             )
         if fields and "NULL" not in fields:
-            pair = first_factor(fields[1]), first_factor(fields[0])
-            links[pair] = _weight(fields[2], path, number)
-    return links
+            links[fields[1], fields[0]] = _weight(fields[2], path, number)
+    return without_factors(links)
 
 
 def read_table_links(path: StrPath) -> Links:
     """Read a phrase table's word-for-word rows, weighted by p(target|source)."""
-    links = {}
+    links, line = {}, 1
     for block in read_blocks(path, label="Reading links"):
-        for row in _WORD_FOR_WORD.findall(block):
-            source, target, text = (field.decode("utf-8-sig", "replace") for field in row)
+        counted = 0
+        for row in _WORD_FOR_WORD.finditer(block):
+            line, counted = line + block.count(b"\n", counted, row.start()), row.start()
+            source, target, text = (field.decode("utf-8-sig", "replace") for field in row.groups())
             scores = text.split() or [""]
             column = _DIRECT_PROBABILITY if len(scores) >= 4 else 0
-            links[source, target] = _weight(scores[column], path, None)
-    return links
+            links[source, target] = _weight(scores[column], path, line)
+        line += block.count(b"\n", counted)
+    return without_factors(links)
 
 
 def _matched(links: Links, source: Vocabulary, target: Vocabulary) -> Sparse:

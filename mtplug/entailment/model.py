@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from mtplug.entailment.arrays import Floats
+from mtplug.entailment.arrays import Floats, Ints
 from mtplug.entailment.codes import Codes
-from mtplug.entailment.measures import score_rows, score_rows_on_threads
 from mtplug.entailment.vocabulary import UNKNOWN
 from mtplug.errors import InputError
 
@@ -50,7 +49,7 @@ class Model:
             raise InputError("give two lists of words that are equally long")
         sources, us = self.source.look_up(first, compose=compose)
         targets, vs = self.target.look_up(second, compose=compose)
-        return score_rows_on_threads(sources, us, targets, vs, measure)
+        return _score_rows(sources, us, targets, vs, measure)
 
     def entailed_by(
         self, word: str, count: int = 10, *, measure: str = "default"
@@ -62,13 +61,19 @@ class Model:
             remedy = "it is a word of the other language: see --reverse" if in_target else ""
             raise InputError(f"the model does not know {word!r}", remedy=remedy)
         everyone = np.arange(len(self.target))
-        scores = score_rows(sources, row.repeat(len(everyone)), self.target, everyone, measure)
+        scores = _score_rows(sources, row.repeat(len(everyone)), self.target, everyone, measure)
         best = np.argsort(-scores, kind="stable")[:count]
         return [(self.target.words[at], float(scores[at])) for at in best if scores[at] > 0]
 
     def top_words(self, count: int = 8) -> list[tuple[list[str], list[str]]]:
         """For each dimension, the source and the target words that weigh most on it."""
         return list(zip(_heaviest(self.source, count), _heaviest(self.target, count), strict=True))
+
+
+def _score_rows(first: Codes, us: Ints, second: Codes, vs: Ints, measure: str) -> Floats:
+    from mtplug.entailment.measures import score_rows_on_threads  # Numba is slow to import.
+
+    return score_rows_on_threads(first, us, second, vs, measure)
 
 
 def _heaviest(codes: Codes, count: int) -> list[list[str]]:

@@ -33,14 +33,19 @@ def _codes_in(side: str, arrays: Mapping[str, Any], size: int) -> Codes:
     lengths, dimensions = (arrays[f"{side}_{n}"].astype("u2") for n in ("lengths", "dimensions"))
     weights = arrays[f"{side}_weights"].astype(np.float32)
     generality = arrays.get(f"{side}_generality")
+    generality = None if generality is None else generality.astype(np.float32)
     starts = np.append(0, lengths.cumsum(dtype=np.int64))
     # The compiled loops trust these bounds.
     if not (
         0 < size <= MAX_DIMENSIONS
+        and isinstance(words, list)
+        and set(map(type, words)) == {str}
         and lengths.shape == (len(words),)
         and dimensions.shape == weights.shape == (starts[-1],)
         and dimensions.max(initial=0) < size
+        and ((weights > 0) & (weights < np.inf)).all()
         and (generality is None or generality.shape == lengths.shape)
+        and (generality is None or np.isfinite(generality).all())
     ):
         raise ValueError("its arrays do not fit together")
     return Codes(words, size, starts, dimensions, weights, generality)
@@ -59,11 +64,12 @@ def save_model(model: Model, path: StrPath, *, inputs: Iterable[StrPath | None] 
         write_model(model, stream)
 
 
-def load_model(path: StrPath) -> Model:
-    """Read a model file."""
+def load_model(path: StrPath, *, reverse: bool = False) -> Model:
+    """Read a model file; with `reverse`, source and target change places."""
     remedy = "make one with `mtplug entail train`, or `mtplug entail import` for text"
     with unpack(path, KIND, VERSION, remedy) as (header, arrays):
         size = int(header["dimensions"])
         source = _codes_in("source", arrays, size)
         target = _codes_in("target", arrays, size) if "target_words" in arrays else source
-        return Model(source, target, header["record"])
+        model = Model(source, target, dict(header["record"]))
+    return model.reversed() if reverse else model

@@ -1,5 +1,6 @@
 """Finding the word-aligned text in the folder of a Moses training run."""
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -11,10 +12,12 @@ from mtplug.errors import InputError
 from mtplug.files import StrPath, read_blocks, read_lines
 from mtplug.moses.alignment import AlignedPair, parse_links, read_aligned
 
-_ALIGNMENT = re.compile(
-    r".+\.(?:grow[\w-]*|intersect\w*|union|srctotgt|tgttosrc|berkeley|align)(?:\.gz)?"
+_PACKED = r"(?:\.(?:gz|bz2|xz|zst))"
+_METHOD = r"(?:grow[\w-]*|intersect\w*|union|srctotgt|tgttosrc|berkeley|align)"
+_ALIGNMENT = re.compile(rf"(?P<stem>.+)\.{_METHOD}{_PACKED}?")
+_TEXT = re.compile(
+    rf"(?P<stem>.+)(?!{_PACKED}$)\.(?!ini|vcb|snt|log|txt)(?P<language>[a-z]{{2,3}}){_PACKED}?"
 )
-_TEXT = re.compile(r"(?P<stem>.+)\.(?!gz$|ini|vcb|snt|log|txt)(?P<language>[a-z]{2,3})(?:\.gz)?")
 _NUMBERED = re.compile(r"(?P<source>\w+)-(?P<target>\w+)-int-train\.snt")
 _SAMPLE = 5000
 _NAME_THE_FILES = "name the files with --source-text, --target-text and --alignment"
@@ -64,10 +67,12 @@ def _candidates(files: list[Path], alignment: Path) -> Iterator[list[TrainingTex
         elif found := _TEXT.fullmatch(file.name):
             corpora.setdefault(file.with_name(found["stem"]), {})[found["language"]] = file
     # Of a factored model, aligned.0.* are the surface words, and GIZA may have seen only lemmas.
-    surface = alignment.with_name("aligned.0")
+    surface = alignment.with_name(_ALIGNMENT.sub(r"\g<stem>.0", alignment.name))
     for stem in sorted(corpora, key=lambda stem: stem != surface):
         if numbered and stem != surface:
             break
+        if len(corpora[stem]) < 2:
+            continue
         sides = {name: f for name, f in corpora[stem].items() if _count_lines(f) == size}
         paths = {(e, f): (sides[e], sides[f], alignment) for e, f in permutations(sides, 2)}
         yield [
@@ -84,6 +89,12 @@ def _fits(text: TrainingText) -> bool:
         return False
 
 
+def _files_in(root: Path) -> list[Path]:
+    return sorted(
+        f for depth in ("*", "*/*", "*/*/*") for f in root.glob(depth) if os.path.isfile(f)
+    )
+
+
 def find_training_text(folder: StrPath, source_language: str | None = None) -> TrainingText:
     """Find the alignment in train-model.perl's root or EMS's folder, and the text that it fits.
 
@@ -92,15 +103,15 @@ def find_training_text(folder: StrPath, source_language: str | None = None) -> T
     root = Path(folder)
     if not root.is_dir():
         raise InputError("there is no such folder", path=folder, remedy="check the path")
-    if root.resolve().name == "model":
-        root = root.resolve().parent
-    files = sorted(f for depth in ("*", "*/*", "*/*/*") for f in root.glob(depth) if f.is_file())
+    files = _files_in(root)
     alignments = [file for file in files if _ALIGNMENT.fullmatch(file.name)]
     alignments = [file for file in alignments if file.name.startswith("aligned.")] or alignments
     if len(alignments) != 1:
         found = ", ".join(str(file.relative_to(root)) for file in alignments) or "none"
         problem = f"expected one alignment such as model/aligned.grow-diag-final-and, found {found}"
         raise InputError(problem, path=folder, remedy=_NAME_THE_FILES)
+    if alignments[0].parent == root and root.resolve().name == "model":
+        files, alignments = _files_in(root.resolve().parent), [root.resolve() / alignments[0].name]
     for directions in _candidates(files, alignments[0]):
         fitting = [t for t in directions if source_language in (None, t.languages[0]) and _fits(t)]
         if len(fitting) == 1:
@@ -111,8 +122,9 @@ def find_training_text(folder: StrPath, source_language: str | None = None) -> T
                 path=folder,
                 remedy="say which with --source-language",
             )
+    named = f" with {source_language!r} as its source" if source_language else ""
     raise InputError(
-        f"no text here fits {alignments[0].name}: "
+        f"no text here fits {alignments[0].name}{named}: "
         "the line counts differ, or its points lie outside the sentences",
         path=folder,
         remedy=_NAME_THE_FILES,

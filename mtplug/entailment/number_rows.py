@@ -5,9 +5,15 @@ import numpy as np
 from mtplug.entailment.arrays import Bytes, Floats, Ints
 from mtplug.jit import kernel, kernel_with
 
-_NEWLINE, _SPACE, _PLUS, _MINUS, _POINT, _ZERO, _NINE, _E = b"\n +-.09e"
+_TAB, _NEWLINE, _RETURN, _SPACE, _PLUS, _MINUS, _POINT, _ZERO, _NINE, _E = b"\t\n\r +-.09e"
 _POWERS = 10.0 ** np.arange(-300, 301)
 _inlined = kernel_with(inline="always")
+
+
+@_inlined
+def _in_field(data: Bytes, at: int) -> bool:
+    """Other control characters than white space do occur in the words of web text."""
+    return bool(data[at] > _SPACE or not (data[at] == _SPACE or _TAB <= data[at] <= _RETURN))
 
 
 @_inlined
@@ -38,33 +44,36 @@ def _number(data: Bytes, start: int) -> tuple[int, float]:
         at, power = _digits(data, first, 0.0)
         exponent += exponent_sign * power
         digits *= at > first
-    while data[at] > _SPACE:
+    while _in_field(data, at):
         at, digits = at + 1, 0
-    scale = _POWERS[int(min(max(exponent, -300), 300)) + 300]
-    return at, sign * value * scale if digits else np.nan
+    if not digits or abs(exponent) > 300:
+        return at, np.nan
+    return at, sign * value * _POWERS[int(exponent) + 300]
 
 
 @kernel
-def parse_rows(data: Bytes, values: Floats, word_spans: Ints) -> Ints:
-    """Fill a row of `values` for each line, and return how many fields follow each first one.
+def parse_rows(data: Bytes, values: Floats, places: Ints) -> int:
+    """Fill a row of `values` for each line that is not empty, while they last; return how many.
 
-    `data` ends in a newline. An empty line has -1 fields; a field that is no number gives NaN.
+    `data` ends in a newline. A field that is no number gives NaN. A row of `places` gets the
+    word's start and end, the number of fields after it, and the line's number from 0.
     """
-    counts = np.full(len(values), -1)
-    at = 0
-    for line in range(len(values)):
+    at = row = line = 0
+    while at < len(data) and row < len(values):
+        count = -1
         while data[at] != _NEWLINE:
-            if data[at] <= _SPACE:
+            if not _in_field(data, at):
                 at += 1
-            elif counts[line] < 0:
-                word_spans[line, 0] = at
-                while data[at] > _SPACE:
+            elif count < 0:
+                places[row, 0] = at
+                while _in_field(data, at):
                     at += 1
-                word_spans[line, 1], counts[line] = at, 0
+                places[row, 1], count = at, 0
             else:
                 at, value = _number(data, at)
-                if counts[line] < values.shape[1]:
-                    values[line, counts[line]] = value
-                counts[line] += 1
-        at += 1
-    return counts
+                if count < values.shape[1]:
+                    values[row, count] = value
+                count += 1
+        places[row, 2], places[row, 3] = count, line
+        at, row, line = at + 1, row + (count >= 0), line + 1
+    return row

@@ -1,6 +1,7 @@
 """Scoring a file of pairs. Each distinct word becomes a Python string only once."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,8 @@ class _Pairs(NamedTuple):
     words: list[str]
     cells: Ints
     """For each pair, the places of its two words among `words`."""
+    title: list[str]
+    """The lines above the pairs."""
 
 
 def _split_clean(text: str) -> _Pairs | None:
@@ -39,17 +42,29 @@ def _split_clean(text: str) -> _Pairs | None:
     words = [raw[start:end].decode() for start, end in zip(*spans.T.tolist(), strict=True)]
     if len(cells) != len(breaks) or _NEEDS_CARE.search("\t".join(["", *words, ""])):
         return None
-    return _Pairs(words, cells.reshape(-1, 2)[is_header([words[at] for at in cells[:2]]) :])
+    return _Pairs(words, cells.reshape(-1, 2), [])
 
 
-def _read(path: StrPath) -> _Pairs:
+def _without_header(pairs: _Pairs, first: list[str], model: Model) -> _Pairs:
+    """Two words that look like a header are a pair if the model knows both."""
+    if not is_header(first):
+        return pairs
+    rows = model.source.vocabulary.row(first[0]), model.target.vocabulary.row(first[1])
+    if UNKNOWN not in rows and not any(first[2:]):
+        return pairs
+    return _Pairs(pairs.words, pairs.cells[1:], [*pairs.title, " ".join(first)])
+
+
+def _read(path: StrPath, model: Model) -> _Pairs:
     text = read_text(path)
     if clean := _split_clean(text):
-        return clean
+        return _without_header(clean, [clean.words[at] for at in clean.cells[0]], model)
     places: dict[str, int] = {}
-    rows = parse_rows(text, path)
+    above, rows = parse_rows(text, path)
     cells = [places.setdefault(word, len(places)) for _, row in rows for word in row[:2]]
-    return _Pairs(list(places), np.array(cells, np.int64).reshape(-1, 2))
+    title = ["".join(row) for _, row in above]
+    pairs = _Pairs(list(places), np.array(cells, np.int64).reshape(-1, 2), title)
+    return _without_header(pairs, rows[0][1] if rows else [], model)
 
 
 @kernel
@@ -96,16 +111,25 @@ def _seems_turned(model: Model, pairs: _Pairs, scores: Floats) -> bool:
 
 
 def score_file(
-    model: Model, path: StrPath, output: StrPath, *, measure: str = "default", compose: bool = True
+    model: Model,
+    path: StrPath,
+    output: StrPath,
+    *,
+    measure: str = "default",
+    compose: bool = True,
+    inputs: Iterable[StrPath | None] = (),
 ) -> str:
     """Write each pair of a file with its score as a third column, and return a summary."""
-    with atomic_output(output, inputs=[path]) as stream:
-        pairs = _read(path)
+    with atomic_output(output, inputs=[path, *inputs]) as stream:
+        pairs = _read(path, model)
         sources = _look_up(model.source, pairs.words, pairs.cells[:, 0], compose)
         targets = _look_up(model.target, pairs.words, pairs.cells[:, 1], compose)
         scores = score_rows_on_threads(*sources, *targets, measure)
         stream.write(_lines(pairs, scores))
     summary = f"Scored {np.isfinite(scores).sum():,} of {len(scores):,} pairs."
+    if pairs.title:
+        shown = ", ".join(repr(line[:40]) for line in pairs.title)
+        summary += f" Passed over as a title or header: {shown}."
     if _seems_turned(model, pairs, scores):
         summary += " More are known with the languages the other way round: see --reverse."
     return summary

@@ -1,36 +1,15 @@
-"""Describing a model, and comparing systems on a gold set."""
+"""Comparing systems on a gold set."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from mtplug.entailment.arrays import Floats
 from mtplug.entailment.metrics import always_yes, evaluate, mcnemar
-from mtplug.entailment.model import Model
-from mtplug.entailment.pairs import LabelledPairs
-
-
-def describe(model: Model) -> str:
-    """A model's size, and how its training ended."""
-    sides = {"source": model.source, "target": model.target}
-    lines = [f"{model.source.size} dimensions"]
-    for name, codes in ({"words": model.source} if model.source is model.target else sides).items():
-        sizes = np.diff(codes.starts)
-        lines.append(
-            f"{name}: {len(codes):,} words, {sizes.mean():.1f} non-zero weights a word, "
-            f"{np.count_nonzero(sizes == 0):,} words with none"
-        )
-    if objectives := model.record.get("objectives"):
-        verdict = "converged" if model.record["converged"] else "NOT converged (raise --max-rounds)"
-        lines.append(
-            f"{model.record['links']:,} links; {verdict} after {len(objectives)} rounds; "
-            f"mean objective {objectives[0]:.4f} -> {objectives[-1]:.4f}"
-        )
-    if model.source.generality is None or model.target.generality is None:
-        lines.append("default score: balAPinc, since the words' frequencies are unknown")
-    else:
-        lines.append("default score: similarity of the codes, weighed by the words' generality")
-    return "\n".join(lines)
+from mtplug.entailment.model_file import load_model
+from mtplug.entailment.pairs import LabelledPairs, read_labelled
+from mtplug.files import StrPath
 
 
 def compare_systems(
@@ -57,6 +36,27 @@ def compare_systems(
         )
     ]
     return {"pairs": len(labels), "positive": int(labels.sum()), "systems": figures}
+
+
+def compare_models(
+    models: Sequence[StrPath],
+    gold: StrPath,
+    measures: Sequence[str] = ("default",),
+    *,
+    reverse: bool = False,
+    compose: bool = True,
+    covered_only: bool = False,
+    seed: int = 1,
+) -> dict[str, Any]:
+    """`compare_systems` of each measure of some model files, on a file of labelled pairs."""
+    pairs, systems = read_labelled(gold), {}
+    for path in models:
+        score = load_model(path, reverse=reverse).score
+        for name in measures:
+            systems[f"{path}, {name}"] = score(
+                pairs.first, pairs.second, measure=name, compose=compose
+            )
+    return compare_systems(systems, pairs, covered_only=covered_only, seed=seed)
 
 
 def format_comparison(comparison: dict[str, Any]) -> str:

@@ -1,11 +1,11 @@
 """What can be set when training."""
 
-import math
 from dataclasses import dataclass
 
 from mtplug.errors import InputError
 
 MAX_DIMENSIONS = 4096
+MAX_PENALTY = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,11 @@ class Settings:
     def __post_init__(self) -> None:
         if not 1 <= self.dimensions <= MAX_DIMENSIONS:
             raise InputError(f"dimensions must be 1 to {MAX_DIMENSIONS}, not {self.dimensions}")
-        for name, value in vars(self).items():
-            if value is not None and not 0 <= value < math.inf:
-                raise InputError(f"{name} must be a finite number from 0 up, not {value}")
-        if not self.max_rounds:
-            raise InputError("max_rounds must be at least 1")
+        for name in ("sparsity", "target_sparsity", "link_weight", "tolerance"):
+            if (value := getattr(self, name)) is not None and not 0 <= value <= MAX_PENALTY:
+                raise InputError(f"{name} must be from 0 to {MAX_PENALTY:,}, not {value}")
+        if self.max_rounds < 1 or self.seed < 0:
+            raise InputError("max_rounds must be at least 1, and the seed at least 0")
 
     @property
     def sparsities(self) -> tuple[float, float]:

@@ -55,6 +55,7 @@ def export_text(
     """Write the source codes, and the target's if a file is named. Generality is left behind."""
     if target is not None and os.path.realpath(source) == os.path.realpath(target):
         raise InputError("both languages would go to one file", path=source, remedy="name two")
+    inputs = list(inputs)
     with ExitStack() as outputs:
         for codes, path in ((model.source, source), (model.target, target)):
             if path is not None:

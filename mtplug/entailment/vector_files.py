@@ -9,7 +9,6 @@ from typing import BinaryIO
 import numpy as np
 
 from mtplug.entailment.arrays import Floats
-from mtplug.entailment.number_rows import parse_rows
 from mtplug.entailment.vectors import Vectors, frequencies_from_order
 from mtplug.errors import InputError
 from mtplug.files import BLOCK_BYTES, MAX_LINE_BYTES, StrPath, open_input
@@ -17,50 +16,67 @@ from mtplug.files import BLOCK_BYTES, MAX_LINE_BYTES, StrPath, open_input
 MAX_WIDTH = 20_000
 _HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,12})[ \t\r]*\n")
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd]")
-_NUMBER = re.compile(rb"[-+]?(?:(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity)", re.I)
+_NUMBER = re.compile(rb"[-+]?(?:(?:\d+(?:[.,]\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity)", re.I)
+# word2vec cuts longer words, even in the middle of a character.
+_UNCUT_BYTES = 48
 _FORMATS = "give word2vec, GloVe or fastText .vec vectors: on each line a word, then its numbers"
 
 _Part = tuple[list[bytes], Floats]
+
+
+def _fields(line: bytes) -> list[bytes]:
+    """A word and its numbers. Where a tab follows the word, it may be one like `route 66`."""
+    word, tab, rest = line.strip().partition(b"\t")
+    return [word.strip(), *rest.split()] if tab and b"." not in word else line.split()
 
 
 def _numbers_at_end(fields: list[bytes]) -> int:
     return sum(1 for _ in takewhile(_NUMBER.fullmatch, reversed(fields[1:])))
 
 
+def _shown(field: bytes) -> str:
+    return repr(field.decode(errors="replace")[:40])
+
+
 def _irregular_row(line: bytes, width: int, path: StrPath, number: int) -> tuple[bytes, Floats]:
     """Read a row whose word holds spaces, as some of GloVe's do, or say what is wrong with it."""
-    fields = line.split()
-    word = fields[0].decode(errors="replace")[:40]
-    found = _numbers_at_end(fields)
+    fields = _fields(line)
+    word, found = _shown(fields[0]), _numbers_at_end(fields)
+    # Numbers before the last part of a word mean a spoilt value, or two lines run together.
+    spoilt = any(map(_NUMBER.fullmatch, fields[1 : -found - 1]))
     if b"\r" in line.strip():
         problem = "lines end in a carriage return alone, where a line feed belongs"
-    elif found < width == len(fields) - 1:
-        problem = f"{fields[-found - 1].decode(errors='replace')[:40]!r} is not a number"
+    elif spoilt or found < width == len(fields) - 1:
+        problem = f"{_shown(fields[-found - 1])} is not a number"
     elif found != width:
-        problem = f"the vectors are ragged: {word!r} has {found} values, not {width}"
+        problem = f"the vectors are ragged: {word} has {found} values, not {width}"
     elif any(b"," in field for field in fields[-width:]):
-        problem = f"the vector of {word!r} has decimal commas where points belong"
+        problem = f"the vector of {word} has decimal commas where points belong"
     else:
         values = np.array([float(field) for field in fields[-width:]])
         if (abs(values) <= np.finfo(np.float32).max).all():
             return b" ".join(fields[:-width]), values.astype(np.float32)
-        problem = f"the vector of {word!r} holds a value that is not finite"
+        problem = f"the vector of {word} holds a value that is not finite"
     raise InputError(problem, path=path, line=number, remedy="correct or remove the line")
 
 
 def _text_parts(blocks: Iterator[bytes], width: int, path: StrPath, line: int) -> Iterator[_Part]:
+    from mtplug.entailment.number_rows import parse_rows  # Numba is slow to import.
+
     for block in blocks:
         ended = block if block.endswith(b"\n") else block + b"\n"
-        size = ended.count(b"\n")
-        values, spans = np.zeros((size, width), np.float32), np.zeros((size, 2), np.int64)
-        counts = parse_rows(np.frombuffer(ended, np.uint8), values, spans)
-        words = [ended[start:end] for start, end in spans.tolist()]
-        filled = np.flatnonzero(counts >= 0)
-        for row in filled[(counts[filled] != width) | ~np.isfinite(values[filled]).all(axis=1)]:
-            text = ended[spans[row, 0] : ended.index(b"\n", spans[row, 0])]
-            words[row], values[row] = _irregular_row(text, width, path, line + int(row))
-        line += size
-        yield [words[row] for row in filled], values[filled]
+        lines = ended.count(b"\n")
+        # If a block has more rows than this, one of these is too short and stops the reading.
+        room = min(lines, len(ended) // (2 * width) + 1)
+        values, places = np.zeros((room, width), np.float32), np.zeros((room, 4), np.int64)
+        size = parse_rows(np.frombuffer(ended, np.uint8), values, places)
+        values, (starts, ends, counts, numbers) = values[:size], places[:size].T
+        words = [ended[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+        for row in np.flatnonzero((counts != width) | ~np.isfinite(values).all(axis=1)):
+            text = ended[starts[row] : ended.index(b"\n", starts[row])]
+            words[row], values[row] = _irregular_row(text, width, path, line + int(numbers[row]))
+        line += lines
+        yield words, values
 
 
 def _binary_parts(blocks: Iterator[bytes], width: int, path: StrPath) -> Iterator[_Part]:
@@ -73,9 +89,17 @@ def _binary_parts(blocks: Iterator[bytes], width: int, path: StrPath) -> Iterato
             rows.append(data[space + 1 : at])
         data, values = data[at:], np.frombuffer(b"".join(rows), "<f4").reshape(-1, width)
         for row in np.flatnonzero(~np.isfinite(values).all(axis=1)):
-            word = words[row].decode(errors="replace")[:40]
-            raise InputError(f"the vector of {word!r} holds a value that is not finite", path=path)
+            problem = f"the vector of {_shown(words[row])} holds a value that is not finite"
+            raise InputError(problem, path=path)
         yield words, values
+        if len(data) > MAX_LINE_BYTES:
+            break
+    if data.strip():
+        raise InputError(
+            f"it ends in a part of a vector: it is cut off, or its vectors are not {width} wide",
+            path=path,
+            remedy="copy it again, or correct the header",
+        )
 
 
 def _blocks(stream: BinaryIO) -> Iterator[bytes]:
@@ -87,21 +111,36 @@ def _open_parts(stream: BinaryIO, path: StrPath) -> tuple[int | None, Iterator[_
     """The number of words that the header promises, if there is one, and the rows."""
     blocks = _blocks(stream)
     first = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
-    promised, line = None, 1
-    if header := _HEADER.match(first):
-        promised, width, first = int(header[1]), int(header[2]), first[header.end() :]
-        line += header[0].count(b"\n")
-    else:
-        width = _numbers_at_end(first.lstrip().partition(b"\n")[0].split())
+    header = _HEADER.match(first)
+    first = first[header.end() if header else 0 :]
+    numbers = _numbers_at_end(_fields(first.lstrip().partition(b"\n")[0]))
+    promised, width = (int(header[1]), int(header[2])) if header else (None, numbers)
     if not width:
         raise InputError("it does not start with a word vector", path=path, remedy=_FORMATS)
     if width > MAX_WIDTH:
         raise InputError(f"vectors of {width} values pass the limit of {MAX_WIDTH}", path=path)
     sample = first[: 8 * width + 200].decode(errors="replace")[:-1]
-    is_text = _numbers_at_end(first.lstrip().partition(b"\n")[0].split()) == width
-    if header and not is_text and _NOT_TEXT.search(sample):
+    if numbers != width and _NOT_TEXT.search(sample):
         return promised, _binary_parts(chain([first], blocks), width, path)
+    line = 1 + (header[0].count(b"\n") if header else 0)
     return promised, _text_parts(chain([first], blocks), width, path, line)
+
+
+def _decoded(words: list[bytes], path: StrPath) -> list[str]:
+    """Vectors of web text have a few broken words. Many mean another encoding."""
+    names = [word.decode(errors="replace") for word in words]
+    broken = [
+        word
+        for word, name in zip(words, names, strict=True)
+        if "\ufffd" in name and len(word) <= _UNCUT_BYTES and name.encode() != word
+    ]
+    if len(broken) > len(words) // 100:
+        raise InputError(
+            f"{len(broken):,} of its words, such as {_shown(broken[0])}, are not valid UTF-8",
+            path=path,
+            remedy="save or convert the file as UTF-8",
+        )
+    return names
 
 
 def read_vectors(path: StrPath, *, max_words: int | None = None) -> Vectors:
@@ -116,12 +155,14 @@ def read_vectors(path: StrPath, *, max_words: int | None = None) -> Vectors:
             if max_words and len(words) > max_words:
                 break
         else:
-            if not words or promised not in (None, len(words)):
+            if not words and not promised:
+                raise InputError("it holds no vectors", path=path, remedy=_FORMATS)
+            # GloVe's -write-header does not count the <unk> that it adds.
+            if promised not in (None, len(words), len(words) - (words[-1:] == [b"<unk>"])):
                 raise InputError(
                     f"its header promises {promised} vectors, but it holds {len(words)}",
                     path=path,
                     remedy="if it is cut off, copy it again; otherwise correct the header",
                 )
-    # word2vec cuts long words in the middle of a character.
-    names = [word.decode(errors="replace") for word in words[:max_words]]
+    names = _decoded(words[:max_words], path)
     return Vectors(names, np.concatenate(parts)[:max_words], frequencies_from_order(names))

@@ -53,11 +53,12 @@ def frequencies_from_order(words: Sequence[str]) -> Doubles | None:
 def standardise(matrix: Floats, length: float = LENGTH) -> Floats:
     """Centre the rows and give them one length, so that λ means the same for anyone's vectors.
 
-    A row of zeros says nothing of its word, and stays zero.
+    A row of zeros says nothing of its word, and stays zero. A lone row is not centred.
     """
     present = matrix.any(axis=1)
     scaled: Floats = np.divide(matrix, max(matrix.max(), -matrix.min()) or 1, dtype=np.float32)
-    scaled -= scaled.sum(axis=0, dtype=float).astype(np.float32) / max(present.sum(), 1)
+    if present.sum() > 1:
+        scaled -= scaled.sum(axis=0, dtype=float).astype(np.float32) / present.sum()
     norms = np.sqrt(np.einsum("ij,ij->i", scaled, scaled))
     scaled *= (present * length / np.maximum(norms, 1e-12)).astype(np.float32)[:, None]
     return scaled

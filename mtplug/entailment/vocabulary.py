@@ -46,7 +46,7 @@ class Vocabulary:
     def row(self, word: str) -> int:
         """A word's row, or UNKNOWN."""
         found = self.spellings.get(word)
-        return self.spellings.get(fold(word), UNKNOWN) if found is None else found
+        return self.spellings.get(fold(word.strip() or word), UNKNOWN) if found is None else found
 
     def rows(self, words: Sequence[str]) -> Ints:
         """The row of each word, or UNKNOWN."""

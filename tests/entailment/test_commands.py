@@ -1,5 +1,8 @@
+import bz2
 import json
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -134,3 +137,63 @@ def test_evaluate_reports_baseline_and_coverage(cli, model_file, write):
     assert (first["accuracy"], first["coverage"]) == pytest.approx((1, 2 / 3))
     assert (baseline["f"], baseline["mcnemar_p"]) == pytest.approx((0.5, 2 * 0.5**20))
     assert cli("entail", "evaluate", model_file, gold, "--covered-only").stdout.startswith("20 ")
+
+
+@pytest.mark.parametrize(
+    ("content", "word"),
+    [
+        ("1 2\na\u00a0b 0.1 0.2\n", "a\u00a0b"),
+        ("1 2\ncat 0.1 0.2 \n", "cat"),
+        ("the 0.1 0.2\ncat 0.3 0.4\n", "the"),
+    ],
+)
+def test_fewer_words_than_dimensions(cli, write, tmp_path, content, word):
+    vectors, pairs = write("v", content), write("d", f"{word}\t{word}\n")
+    options = "--source-vectors", vectors, "--target-vectors", vectors, "--dictionary", pairs
+    cli("entail", "train", *options, "-o", tmp_path / "m")
+    scored = cli("entail", "score", tmp_path / "m", pairs, "--measure", "cosine").stdout
+    assert float(scored.removeprefix(f"{word}\t{word}\t")) > 0.99
+
+
+@pytest.mark.parametrize("value", ["nan", "1e300"])
+def test_a_penalty_that_would_overflow_is_refused(cli, tmp_path, value):
+    result = train(cli, tmp_path, "--source-text", "t", "--link-weight", value)
+    assert "link_weight must be from 0 to" in result.stderr
+
+
+def test_a_model_folder_finds_its_own_alignment_and_the_text_beside_it(cli, write, text, tmp_path):
+    for run in ("model", "model-old"):
+        write(f"{run}/aligned.grow-diag-final", lines(text["align"]))
+    for language in ("en", "fr"):
+        write(f"corpus/c.{language}.bz2", bz2.compress(lines(text[language]).encode()))
+    train(cli, tmp_path, "--moses-folder", tmp_path / "model")
+    assert_knows_topics(tmp_path / "m")
+
+
+def test_a_factored_ems_run_is_read_by_its_surface_words(cli, write, text, tmp_path):
+    write("model/aligned.1.grow-diag-final-and", lines(text["align"]))
+    for language in ("en", "fr"):
+        write(f"model/aligned.1.0.{language}", lines(text[language]))
+        write(f"corpus/tags.{language}", "A B C D\n" * len(text["align"]))
+    train(cli, tmp_path, "--moses-folder", tmp_path)
+    assert_knows_topics(tmp_path / "m")
+
+
+def test_the_gold_set_commands(cli, write):
+    pairs, dictionary = write("p", "a\tdog\tTrue\nb\tdog\tFalse\n"), write("d", "dog\tchien\n")
+    candidates = cli("entail", "translate-pairs", pairs, "--dictionary", dictionary).stdout
+    assert candidates == "a\tchien\tTrue\nb\tchien\tFalse\n"
+    votes = write("v", "a\tchien\ty\ty\ty\ty\tn\n")
+    assert cli("entail", "gold", votes, "--negatives", write("c", candidates)).stdout == candidates
+
+
+def test_commands_that_score_nothing_do_not_import_numba(model_file):
+    script = """
+import sys
+from mtplug.cli import app
+for name, *rest in (["info"], ["dimensions"], ["export", "-"], ["reverse", "-o", "-"]):
+    app(["entail", name, sys.argv[1], *rest], standalone_mode=False)
+sys.exit("numba" in sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", script, model_file], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")

@@ -2,10 +2,12 @@ import pytest
 
 from mtplug import InputError
 from mtplug.entailment import (
+    LabelledPairs,
     read_dictionary,
     read_labelled,
     read_lexical_table,
     read_table_links,
+    write_labelled,
 )
 from mtplug.entailment.links import link_matrix
 from mtplug.entailment.vocabulary import Vocabulary
@@ -22,6 +24,9 @@ SOURCE, TARGET = Vocabulary(["drug", "it's"]), Vocabulary(["drogue", "médicamen
         "dog \tchien\ncall off\tannuler\r\n",
         "word1\tword2\ndog\tchien\ncall off\tannuler\n",
         'Pairs;\n"dog";"chien"\n"call off";"annuler"\n',
+        '"dog"\t"chien"\n"call off"\t"annuler"\n',
+        "# a\tcomment\ndog,chien\n\t\ncall off,annuler\t\n",
+        "#source\ttarget\ndog\tchien\ncall off\tannuler\n",
         "dog,chien,True\ncall off,annuler,False\n",
     ],
 )
@@ -39,6 +44,11 @@ def test_pairs_as_people_save_them(cli, model_file, content):
         (read_labelled, "a\tb\t1\nc\td\tmaybe\n", "f:2: 'maybe' is neither yes nor no"),
         (read_labelled, "a\tb\n", "f:1: expected one label"),
         (read_dictionary, "a\tb\t1\nc\td\t-1\n", "f:2: expected a count or a probability"),
+        (read_dictionary, "a b\n" * 9 + "c\td\n", "f:6: expected two words"),
+        (read_dictionary, 'a,b\n"c\nd",e\n', "f:2: expected two words"),
+        (read_labelled, "a\tb\tTure\nc\td\tTrue\n", "f:1: 'Ture' is neither"),
+        (read_labelled, "word1\tword2\tlabel\na\tb\t?\n", "f:2: '.' is neither"),
+        (read_table_links, "a b ||| c ||| 1\na ||| b ||| 1\nc ||| d ||| x\n", "f:3: expected a"),
         (read_lexical_table, "a b 0.5\nc d\n", "f:2: expected `target source probability`"),
     ],
 )
@@ -51,6 +61,14 @@ def test_bad_rows_name_the_line(write, reader, content, cause):
     ("reader", "content"),
     [
         (read_dictionary, "drug\tdrogue\t0.25\ndrug\tmédicament\t0.75\n"),
+        (read_dictionary, "EN\tDE\tWeight\ndrug\tdrogue\t0.25\ndrug\tmédicament\t0.75\n"),
+        (read_lexical_table, "drogue drug 0.25\nmédicament|N drug 0.5\nmédicament|A drug 0.25\n"),
+        (
+            read_table_links,
+            "drug [X] ||| drogue [X] ||| 1 1 0.25 1\n"
+            "drug [X][X] [X] ||| le [X][X] [X] ||| 1 1 1 1\n"
+            "drug [X] ||| médicament [NP] ||| 1 1 0.75 1\n",
+        ),
         (read_lexical_table, "drogue drug 0.25\nNULL drug 0.9\nmédicament|N drug|NN 0.75\n"),
         (
             read_table_links,
@@ -79,3 +97,30 @@ def test_link_matrix(weighted, first_row):
 def test_useless_links_are_refused(links, cause):
     with pytest.raises(InputError, match=cause):
         link_matrix(links, SOURCE, TARGET, weighted=False)
+
+
+ODD_WORDS = ['"', '""', '"a"', '"a', '5"', "a,b", ",", "#", "#a", "\u00a0", "«\u00a0", "-ing", "'s"]
+
+
+@pytest.mark.parametrize("word", ODD_WORDS)
+def test_words_keep_their_punctuation(cli, model_file, write, word):
+    text = f"{word}\tchat\n\ncat\t{word}\n"
+    assert list(read_dictionary(write("d", text))) == [(word, "chat"), ("cat", word)]
+    scored = cli("entail", "score", model_file, "-", stdin=text).stdout
+    assert scored == f"{word}\tchat\t\ncat\t{word}\t\n"
+
+
+def test_written_pairs_come_back(tmp_path):
+    rows = [(word, word, True) for word in ODD_WORDS]
+    write_labelled(LabelledPairs.of(rows), tmp_path / "gold")
+    assert read_labelled(tmp_path / "gold").rows() == rows
+
+
+def test_a_pair_that_looks_like_a_header(cli, model_file, write):
+    assert read_labelled(write("g", "source\ttarget\tFalse\n")).first == ["source"]
+    header = cli("entail", "score", model_file, "-", stdin="Pairs\nword1\tword2\n")
+    assert (header.stdout, "'Pairs', 'word1 word2'" in header.stderr) == ("", True)
+    cli("entail", "import", write("codes", "word1 1 0\nword2 0 1\n"), "-o", model_file)
+    for text in ("word1\tword2\n", "word1\tword2\r\n"):
+        pair = cli("entail", "score", model_file, "-", stdin=text)
+        assert pair.stdout == "word1\tword2\t0.000000\n"

@@ -55,6 +55,7 @@ def test_spellings_unknown_words_and_empty_codes(model):
     spellings = model.score(["dog"] * 3, ["l'eau", "l’eau", "l&apos;eau"])
     assert spellings[0] == spellings[1] == spellings[2] > 0
     assert model.score(["dog"], ["be\u0302te"]) == model.score(["dog"], ["bête"])
+    assert model.score(["dog\u00a0"], ["bête"]) == model.score(["dog"], ["bête"])
     assert np.isnan(model.score(["emu", "dog", "dog emu"], ["chat", "émeu", "chat"])).all()
     assert model.score(["void"], ["chat"]) == 0
 
@@ -89,8 +90,18 @@ def test_a_model_cut_off_anywhere_is_refused(model_file, write):
             load_model(write("cut", whole[:size]))
 
 
-def test_arrays_that_do_not_fit_are_refused(model, tmp_path):
-    codes = replace(model.source, size=2)
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"size": 2},
+        {"words": range(7)},
+        {"weights": np.full(9, np.nan)},
+        {"weights": np.full(9, -1)},
+        {"generality": np.full(7, np.inf)},
+    ],
+)
+def test_arrays_that_do_not_fit_are_refused(model, tmp_path, fault):
+    codes = replace(model.source, **fault)
     save_model(Model(codes, codes), tmp_path / "m")
     with pytest.raises(InputError, match="damaged"):
         load_model(tmp_path / "m")
