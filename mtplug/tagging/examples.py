@@ -32,7 +32,7 @@ _CLASSES = {
 }
 
 
-Annotated = TypeVar("Annotated", Sentence, Marked)
+Annotated = TypeVar("Annotated", bound=Sentence | Marked)
 
 
 class Span(NamedTuple, Generic[Annotated]):

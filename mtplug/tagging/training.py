@@ -122,8 +122,8 @@ class Trainer:
         candidates = np.vstack((candidates, self._with_less_known(candidates)))
         labels = []
         for unit, _, origin, verb, first, _ in candidates.tolist():
-            sentence: Sentence | Marked = spans[unit].sentence
-            shift: int = spans[unit].start - origin
+            sentence = spans[unit].sentence
+            shift = spans[unit].start - origin
             weight = 1 if isinstance(sentence, Marked) else TREEBANK_WEIGHT
             labels.append((*examples.labels(sentence, verb + shift, first + shift), weight))
         table = np.array(labels, np.int32).reshape(-1, 3)
