@@ -134,6 +134,8 @@ def main() -> None:
     parser.add_argument("--save", type=Path, metavar="MODEL", help="write the model here")
     parser.add_argument("--tables", action="store_true", help="also print the published tables")
     options = parser.parse_args()
+    if options.save and not options.save.absolute().parent.is_dir():
+        parser.error(f"the folder of {options.save} does not exist")
     show_progress()
     inputs = prepare(data_dir())
     model = best_model(inputs)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -19,6 +20,9 @@ _ZIP = b"PK\x03\x04"
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
+    tokenize.TokenError,
+    AttributeError,
+    SyntaxError,
     EOFError,
     LookupError,
     ValueError,
