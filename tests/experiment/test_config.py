@@ -47,4 +47,5 @@ def test_the_baseline_always_comes_first(tmp_path, write_config):
 @pytest.mark.parametrize("path", sorted(MOSES_CONFIGS.glob("*.toml")), ids=lambda path: path.name)
 def test_the_shipped_files_are_valid(path, monkeypatch):
     monkeypatch.setenv("MTPLUG_DATA", "/data")
+    monkeypatch.setenv("MTPLUG_FACTORED", "/factored")
     assert len(load_experiment(path).runs_by_setup) > 1

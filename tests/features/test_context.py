@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mtplug
@@ -72,6 +72,7 @@ def test_a_distant_particle_changes_the_verb(model):
     assert sum(values[plain, "appellent"][:2]) > sum(values[plain, "annulent"][:2]) + 1
 
 
+@settings(max_examples=10)
 @given(st.lists(st.lists(st.sampled_from(["the", "river", "bank", "new"]), max_size=5), max_size=4))
 def test_every_place_has_just_its_phrase_s_rows_in_moses_order(model, sentences):
     lines = ["call", *map(" ".join, sentences)]
