@@ -22,9 +22,9 @@ from mtplug.moses.tokens import Factors
 from mtplug.outputs import atomic_output
 from mtplug.threads import available_cores, map_in_order
 
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 2 << 20
 #: Each thread holds a few blocks, and beyond this many the one reading thread sets the pace.
-MAX_THREADS = 16
+MAX_THREADS = 8
 
 
 @dataclass(frozen=True)
