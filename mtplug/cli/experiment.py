@@ -63,6 +63,7 @@ def command(
         snakemake_options=snakemake_options,
         on_step=lambda step: click.echo(step if dry_run else f"Starting {step}", err=not dry_run),
     )
-    if not dry_run:
+    # Snakemake's own options can stop short of the report.
+    if not dry_run and (report / "report.md").exists():
         click.echo((report / "report.md").read_text(), nl=False)
         click.echo(f"The report and the tuned weights are in {report}", err=True)
