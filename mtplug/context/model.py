@@ -35,7 +35,7 @@ class ContextModel:
     @cached_property
     def sha256(self) -> str:
         """The hash of the weights, which any change in training changes."""
-        return hashlib.sha256(self.weights.astype(np.float16)).hexdigest()
+        return hashlib.sha256(self.weights.astype(np.float16).tobytes()).hexdigest()
 
     def options_of(self, choice: int) -> dict[str, int]:
         """A choice's translations, each with its place among the options."""
