@@ -59,7 +59,8 @@ def tune(
     folder, text = folder.absolute(), text.absolute()
     begin = folder / "start.ini"
     begin.write_bytes(bytes(_with_weights(system, start)))
-    options = [f"--mertmertargs=-r {seed}", f"--threads={step_threads()}"]
+    # The script appends its next option without a blank.
+    options = [f"--mertmertargs=-r {seed} ", f"--threads={step_threads()}"]
     if mira_step:
         mira = f"-r {seed} -C {mira_step} -J {_MIRA_EPOCHS}"
         options = ["--batch-mira", f"--batch-mira-args={mira}"]
