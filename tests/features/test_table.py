@@ -205,7 +205,8 @@ def test_a_stopped_run_leaves_nothing_that_looks_whole(tmp_path, number):
         # A test runner in the background ignores Ctrl-C, and so would its children.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        process.stdin.write(ROWS.encode() * 20_000)
+        # More than a block, so that writing starts while the input is still open.
+        process.stdin.write(ROWS.encode() * (2 * table_module.BLOCK_BYTES // len(ROWS)))
         process.stdin.flush()
         while not list(tmp_path.iterdir()) and process.poll() is None:
             time.sleep(0.01)
