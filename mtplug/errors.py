@@ -35,3 +35,10 @@ def require_extra(module: str, extra: str) -> None:
             f"this needs {module}, which comes with the extra `{extra}`. "
             f"In mtplug's source folder, run: pip install '.[{extra}]'"
         )
+
+
+def refuse_newer(version: int, known: int, path: str | os.PathLike[str]) -> None:
+    """Stop if a stored format is of a later version than this release reads."""
+    if version > known:
+        problem = f"its format version is {version}, and this mtplug reads {known}"
+        raise InputError(problem, path=path, remedy="upgrade mtplug")

@@ -20,7 +20,7 @@ from pydantic import (
     model_validator,
 )
 
-from mtplug.errors import InputError
+from mtplug.errors import InputError, refuse_newer
 from mtplug.experiment.setups import PLAIN, parse_setup
 from mtplug.files import StrPath, read_text
 
@@ -194,12 +194,8 @@ def load_experiment(path: StrPath, **overrides: Any) -> Experiment:
             path=path,
             remedy='write each setting as name = "text", with forward slashes in paths',
         ) from error
-    if isinstance(version := settings.get("version"), int) and version > VERSION:
-        raise InputError(
-            f"its format version is {version}, and this mtplug reads {VERSION}",
-            path=path,
-            remedy="upgrade mtplug",
-        )
+    if isinstance(version := settings.get("version"), int):
+        refuse_newer(version, VERSION, path)
     try:
         return Experiment.model_validate(settings | overrides, context=Path(path).parent)
     except ValidationError as error:

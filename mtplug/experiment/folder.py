@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mtplug.errors import InputError
+from mtplug.errors import InputError, refuse_newer
 from mtplug.outputs import text_output
 
 if TYPE_CHECKING:
@@ -54,12 +54,7 @@ def _check_manifest(folder: Path) -> None:
             path=folder,
             remedy="choose a new or empty folder with -o",
         )
-    if version > VERSION:
-        raise InputError(
-            f"its format version is {version}, and this mtplug reads {VERSION}",
-            path=folder,
-            remedy="upgrade mtplug",
-        )
+    refuse_newer(version, VERSION, folder)
 
 
 @contextmanager

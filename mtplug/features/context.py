@@ -18,7 +18,8 @@ from mtplug.context.model import ContextModel, load_context_model
 from mtplug.context.sentences import Sentences, translations
 from mtplug.errors import InputError
 from mtplug.files import BLOCK_BYTES, StrPath, read_lines
-from mtplug.lexicon import Lexicon, load_lexicon
+from mtplug.lexicon import Lexicon
+from mtplug.lexicon.storage import as_lexicon
 from mtplug.moses.batch import Batch, Tally
 from mtplug.moses.components import Component
 from mtplug.moses.ini import MosesConfig
@@ -56,11 +57,11 @@ class Context:
         self.settings = {"context_model_sha256": self.model.sha256}
         self.text, self._keep = text, keep
         lines = list(_checked_lines(text))
-        tagger = Tagger(lexicon if isinstance(lexicon, Lexicon) else load_lexicon(lexicon))
+        tagger = Tagger(as_lexicon(lexicon))
         sentences = Sentences()
         self._sentences = [
-            (sentences.add(split_tokens(line), pvs), [word.encode() for word in split_tokens(line)])
-            for line, pvs in zip(lines, tagger.tag_lines(lines), strict=True)
+            (sentences.add(words, pvs), [word.encode() for word in words])
+            for words, pvs in zip(map(split_tokens, lines), tagger.tag_lines(lines), strict=True)
         ]
         tokens = sentences.table(self.model.choice_numbers)
         self._choices = tokens[:, CHOICE].tolist()

@@ -15,7 +15,8 @@ from mtplug.entailment.tokens import FOREIGN, KNOWN, NATIVE, WORDS, TokenReader
 from mtplug.entailment.vocabulary import UNKNOWN
 from mtplug.errors import InputError
 from mtplug.files import StrPath
-from mtplug.lexicon import Lexicon, load_lexicon
+from mtplug.lexicon import Lexicon
+from mtplug.lexicon.storage import as_lexicon
 from mtplug.moses.batch import Batch, RowError, Tally
 from mtplug.moses.tokens import Factors
 from mtplug.tagging import Tagger
@@ -62,7 +63,7 @@ class Entailment:
         self._path = None if isinstance(model, Model) else model
         self.model = model if isinstance(model, Model) else load_model(model)
         self._codes = self.model.source, self.model.target
-        self._lexicon = lexicon if isinstance(lexicon, Lexicon) else load_lexicon(lexicon)
+        self._lexicon = as_lexicon(lexicon)
         digest = hashlib.sha256(b"".join(codes.weights.tobytes() for codes in self._codes))
         self.settings = {"entailment_weights_sha256": digest.hexdigest()}
         if self._path is not None:

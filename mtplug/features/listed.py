@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug.files import StrPath
-from mtplug.lexicon import Lexicon, load_lexicon
-from mtplug.lexicon.storage import SHIPPED
+from mtplug.lexicon import Lexicon
+from mtplug.lexicon.storage import SHIPPED, as_lexicon
 from mtplug.moses.batch import Batch, Tally
 from mtplug.moses.tokens import Factors
 from mtplug.tagging.matcher import Matcher
@@ -22,7 +22,7 @@ class ListFeature(ABC):
     """Keeps a finder for each layout of factors, and counts the rows of each entry found."""
 
     def __init__(self, name: str, lexicon: Lexicon | StrPath | None) -> None:
-        self.lexicon = lexicon if isinstance(lexicon, Lexicon) else load_lexicon(lexicon)
+        self.lexicon = as_lexicon(lexicon)
         self.settings = {f"{name}_sha256": self.lexicon.sha256}
         #: The files that it reads, which must not be written over.
         self.inputs = [] if isinstance(lexicon, Lexicon) else [lexicon or SHIPPED]

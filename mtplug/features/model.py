@@ -148,7 +148,8 @@ def annotate_model(
         _refuse_if_empty(source, summary.tables, skipped)
         config, missing = _rewritten(source, weights, present, outputs, columns)
         for feature in tied:
-            tables = [read_components(config)[name] for name in outputs]
+            components = read_components(config)
+            tables = [components[name] for name in outputs]
             summary.input = Path(output, feature.install(config, tables, staging).name)
         for staged, manifest in manifests.items():
             replace(manifest, config=fingerprint(bytes(config))).write(staged)

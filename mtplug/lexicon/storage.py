@@ -159,3 +159,8 @@ def write_lexicon(stream: TextIO, entries: Iterable[Entry], comments: Iterable[s
 def _row(entry: Entry) -> tuple[str, ...]:
     values = (SPELLINGS[value] for value in entry.properties.values())
     return (entry.lemma, *values, " ".join(entry.forms), " ".join(entry.sources), *entry.evidence)
+
+
+def as_lexicon(lexicon: Lexicon | StrPath | None) -> Lexicon:
+    """A lexicon that is given as itself, as its file, or as None for the shipped one."""
+    return lexicon if isinstance(lexicon, Lexicon) else load_lexicon(lexicon)

@@ -5,15 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mtplug.experiment.programs import find_aligner, moses, run
-from mtplug.experiment.steps.text import (
-    ALIGNMENT,
-    LEMMA,
-    SOURCE,
-    TARGET,
-    WORD,
-    read_factor,
-    write_lines,
-)
+from mtplug.experiment.steps.text import ALIGNMENT, SOURCE, TARGET, read_translated, write_lines
 from mtplug.files import read_lines
 from mtplug.moses.alignment import AlignedPair, read_aligned
 
@@ -35,7 +27,7 @@ def align(folder: Path, text: Path, factored: bool) -> None:
             Path(scratch, name) for name in ("src", "tgt", "forward", "reverse", "both", "joined")
         )
         for side, copy in ((SOURCE, source), (TARGET, target)):
-            lines = read_factor(text / side, LEMMA if factored else WORD)
+            lines = read_translated(text / side, factored)
             # eflomal, unlike Moses, splits at every Unicode space.
             write_lines(
                 copy,

@@ -5,15 +5,7 @@ from tempfile import TemporaryDirectory
 
 from mtplug import entailment
 from mtplug.experiment.programs import step_threads
-from mtplug.experiment.steps.text import (
-    ALIGNMENT,
-    LEMMA,
-    SOURCE,
-    TARGET,
-    WORD,
-    read_factor,
-    write_lines,
-)
+from mtplug.experiment.steps.text import ALIGNMENT, SOURCE, TARGET, read_translated, write_lines
 
 MODEL = "model"
 
@@ -27,7 +19,7 @@ def learn(folder: Path, text: Path, alignment: Path, factored: bool) -> None:
     with TemporaryDirectory(dir=folder) as scratch:
         source, target = Path(scratch, SOURCE), Path(scratch, TARGET)
         for copy in (source, target):
-            write_lines(copy, read_factor(text / copy.name, LEMMA if factored else WORD))
+            write_lines(copy, read_translated(text / copy.name, factored))
         files = entailment.TrainingFiles(
             source_text=source, target_text=target, alignment=alignment / ALIGNMENT
         )

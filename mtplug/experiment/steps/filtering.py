@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import chain, groupby
 from pathlib import Path
 
@@ -55,6 +56,7 @@ def filter_model(folder: Path, model: Path, text: Path, keep: int) -> None:
     config = read_model(model)
     tables = text_tables(config)
     pairs: set[Pair] = set()
+    phrases = cache(partial(phrases_of, text / SOURCE))
     for number, (table, file) in enumerate([*tables, *text_tables(config, (REORDERING,))]):
         if table.get("filterable") == "false":
             continue
@@ -64,7 +66,7 @@ def filter_model(folder: Path, model: Path, text: Path, keep: int) -> None:
         # The file keeps its name, by which glue and transliteration tables are known.
         output = folder.absolute() / f"{number}.{file.name.removesuffix('.gz')}"
         with atomic_output(output) as stream:
-            for rows in usable_rows(file, phrases_of(text / SOURCE, factors[0])):
+            for rows in usable_rows(file, phrases(factors[0])):
                 try:
                     if table.is_table:
                         rows = likeliest(rows, keep)

@@ -33,6 +33,11 @@ def read_factor(path: Path, factor: int) -> Iterator[str]:
         yield " ".join(token.split("|")[factor] for token in split_tokens(line))
 
 
+def read_translated(path: Path, factored: bool) -> Iterator[str]:
+    """Yield the lines with the factor that is aligned and translated: the lemma, or the word."""
+    return read_factor(path, LEMMA if factored else WORD)
+
+
 def _prepare_side(lines: Iterable[str], output: Path, settings: Text, language: str | None) -> None:
     if settings.tokenize:
         raw, normal = output.with_suffix(".raw"), output.with_suffix(".normal")
