@@ -20,7 +20,7 @@ from scipy import sparse, special
 from mtplug import entailment
 from mtplug.entailment import Codes, Evaluation, LabelledPairs, Model
 from mtplug.entailment.training import generality_from
-from mtplug.progress import show_progress
+from mtplug.support.progress import show_progress
 
 # Each set's file, and whether its first word is French.
 SETS = {

@@ -12,9 +12,9 @@ from safetensors.numpy import load_file
 from threadpoolctl import threadpool_limits
 from tokenizers import Tokenizer
 
-from mtplug.outputs import atomic_output
-from mtplug.progress import progress
-from mtplug.threads import map_in_order
+from mtplug.io.writing import atomic_output
+from mtplug.support.progress import progress
+from mtplug.support.threads import map_in_order
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mtplug-benchmarks"
 _TOKENS_AT_ONCE = 768

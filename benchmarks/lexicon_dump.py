@@ -10,9 +10,9 @@ from pathlib import Path
 
 from harness import data_dir
 
-from mtplug.files import read_text
+from mtplug.io.reading import read_text
 from mtplug.lexicon import Entry, load_lexicon
-from mtplug.threads import map_in_order
+from mtplug.support.threads import map_in_order
 
 HEADER = b'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/" version="0.11">\n'
 FOOTER = b"</mediawiki>\n"

@@ -5,8 +5,8 @@ from collections import defaultdict
 
 from harness import data_dir, print_table
 
+from mtplug.io.sheets import read_sheet
 from mtplug.lexicon import Lexicon, load_lexicon
-from mtplug.sheets import read_sheet
 
 SEPARABLE, INTRANSITIVE, PREPOSITIONAL = "transitive-separable", "intransitive", "prepositional"
 

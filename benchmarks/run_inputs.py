@@ -21,7 +21,7 @@ from harness import MTPLUG, data_dir, run_once
 from lexicon_dump import FOOTER, HEADER, assemble, write_dumps, write_repeated
 from scoring import lines_of, wrap, write_set
 
-from mtplug.files import read_lines, read_text
+from mtplug.io.reading import read_lines, read_text
 from mtplug.lexicon import load_lexicon
 from mtplug.lexicon.storage import write_lexicon
 

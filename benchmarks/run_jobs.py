@@ -15,7 +15,7 @@ from scoring import SACREBLEU
 
 import mtplug
 from mtplug import entailment, load_lexicon
-from mtplug.resources import MOSES_CONFIGS
+from mtplug.support.resources import MOSES_CONFIGS
 
 NOT_LARGE, UNSIZED = SIZES[:2], SIZES[:1]
 

@@ -13,7 +13,7 @@ import numpy as np
 from harness import MTPLUG, compare, data_dir, print_table
 
 from mtplug.evaluation import Runs, score
-from mtplug.files import read_lines
+from mtplug.io.reading import read_lines
 
 SACREBLEU = [sys.executable, "-m", "sacrebleu"]
 

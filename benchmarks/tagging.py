@@ -12,7 +12,7 @@ import spacy
 from harness import MTPLUG, data_dir, print_table, run_once
 from spacy.tokens import Doc
 
-from mtplug.files import read_lines
+from mtplug.io.reading import read_lines
 from mtplug.tagging import PhrasalVerb, Tagger, text_ranges
 from mtplug.tagging.accuracy import score_sentences
 from mtplug.tagging.treebank import read_treebank

@@ -9,9 +9,9 @@ import click
 import spacy
 from spacy.tokens import Doc
 
-from mtplug.files import read_lines
+from mtplug.io.reading import read_lines
+from mtplug.io.writing import text_output
 from mtplug.moses import escape, split_tokens, unescape
-from mtplug.outputs import text_output
 
 
 def factored(token):

@@ -7,8 +7,6 @@ from . import lexicon as lexicon
 from . import moses as moses
 from . import tagging as tagging
 from .context import train_context as train_context
-from .errors import InputError as InputError
-from .errors import MtplugError as MtplugError
 from .evaluation import Report as Report
 from .evaluation import Runs as Runs
 from .evaluation import export_sheet as export_sheet
@@ -44,7 +42,9 @@ from .lexicon import look_up as look_up
 from .moses import Batch as Batch
 from .moses import Factors as Factors
 from .moses import Row as Row
-from .progress import show_progress as show_progress
+from .support.errors import InputError as InputError
+from .support.errors import MtplugError as MtplugError
+from .support.progress import show_progress as show_progress
 from .tagging import PhrasalVerb as PhrasalVerb
 from .tagging import Tagger as Tagger
 from .tagging import evaluate_tagger as evaluate_tagger

@@ -10,8 +10,8 @@ from types import FrameType
 
 import click
 
-from mtplug.errors import MtplugError
-from mtplug.progress import show_progress
+from mtplug.support.errors import MtplugError
+from mtplug.support.progress import show_progress
 from mtplug.version import __version__
 
 

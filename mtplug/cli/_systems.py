@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mtplug.cli import _options
-from mtplug.errors import InputError
+from mtplug.support.errors import InputError
 
 if TYPE_CHECKING:
     from mtplug.evaluation import Runs

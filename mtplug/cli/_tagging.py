@@ -48,9 +48,9 @@ def with_tagger(command: Callable[..., None]) -> Callable[..., None]:
         factors: "Factors | None" = None,
         **options: Any,
     ) -> None:
+        from mtplug.io.writing import refuse_overwrite
         from mtplug.lexicon import load_lexicon
         from mtplug.moses.tokens import Factors
-        from mtplug.outputs import refuse_overwrite
         from mtplug.tagging import Tagger, load_model
 
         for name, path in options.items():

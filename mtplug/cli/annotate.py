@@ -80,7 +80,7 @@ def command(
       mtplug annotate phrase-table.gz --features present,idiomatic -o phrase-table.pv.gz
     """
     from mtplug.features.plugins import plugin_file
-    from mtplug.outputs import refuse_overwrite
+    from mtplug.io.writing import refuse_overwrite
 
     refuse_overwrite(output, [lexicon, entailment, *map(plugin_file, plugins)])
     names = [name for name in columns.lower().replace(",", " ").split() if name != "none"]

@@ -25,7 +25,7 @@ def command(
     Example:
       mtplug context train.en train.fr model/aligned.grow-diag-final-and -o context.model
     """
-    from mtplug.outputs import refuse_overwrite
+    from mtplug.io.writing import refuse_overwrite
 
     refuse_overwrite(output, [lexicon])
     tagger = mtplug.Tagger(mtplug.load_lexicon(lexicon))

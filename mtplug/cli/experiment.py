@@ -44,7 +44,7 @@ def command(
       mtplug experiment en-fr.toml --setups dynamic-4,static --dev
       mtplug experiment en-fr.toml --slurm -- --default-resources mem_mb=16000 runtime=600
     """
-    from mtplug.errors import require_extra
+    from mtplug.support.errors import require_extra
 
     for module in ("snakemake", "pydantic", "psutil"):
         require_extra(module, "experiment")

@@ -79,8 +79,8 @@ def train(output: str, lexicon: str | None, **options: Any) -> None:
     Example:
       mtplug tagger train en_ewt-ud-train.conllu --wordnet /usr/share/wordnet -o model.npz
     """
+    from mtplug.io.writing import raw_output
     from mtplug.lexicon import load_lexicon
-    from mtplug.outputs import raw_output
     from mtplug.tagging import train_tagger
 
     inputs = [*options["treebanks"], *options["examples"], *options["exclude"], lexicon]

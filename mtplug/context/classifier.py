@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.jit import kernel_with
+from mtplug.support.kernels import kernel_with
 
 Floats = NDArray[np.float32]
 Numbers = NDArray[np.int32]

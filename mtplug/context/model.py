@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from mtplug import archives
 from mtplug.context.classifier import MAX_OPTIONS, PARTS, WEIGHTS, Floats, Options
-from mtplug.files import StrPath
+from mtplug.io import archives
+from mtplug.io.reading import StrPath
 
 KIND, VERSION = "context", 1
 

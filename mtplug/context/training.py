@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from mtplug.context.classifier import CHOICE, MAX_OPTIONS, REACH, WEIGHTS, Numbers, Options, learn
 from mtplug.context.model import ContextModel
 from mtplug.context.sentences import ENDING_LETTERS, STEM_LETTERS, Sentences, hash_of, translations
-from mtplug.errors import InputError
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
+from mtplug.io.writing import raw_output
 from mtplug.moses.alignment import read_aligned
-from mtplug.outputs import raw_output
-from mtplug.progress import progress
+from mtplug.support.errors import InputError
+from mtplug.support.progress import progress
 from mtplug.tagging import Tagger
 from mtplug.tagging.streaming import tag_in_step
 

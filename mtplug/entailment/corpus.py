@@ -12,7 +12,7 @@ from mtplug.entailment.arrays import Floats, Ints, Sparse
 from mtplug.entailment.links import first_factor
 from mtplug.entailment.vectors import Vectors
 from mtplug.entailment.vocabulary import fold
-from mtplug.errors import InputError
+from mtplug.support.errors import InputError
 
 WIDTH = 200
 WINDOW = 3

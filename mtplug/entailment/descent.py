@@ -3,7 +3,7 @@
 import numpy as np
 
 from mtplug.entailment.arrays import Doubles, Floats, Ints
-from mtplug.jit import kernel_with
+from mtplug.support.kernels import kernel_with
 
 _vectorised = kernel_with(fastmath=True)
 # These allocate nothing, so they can take rows of arrays without counting references.

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from mtplug.entailment.links import Links, read_dictionary
 from mtplug.entailment.pairs import LabelledPairs, read_labelled, read_verdicts, write_labelled
 from mtplug.entailment.vocabulary import fold
-from mtplug.errors import InputError
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
+from mtplug.support.errors import InputError
 
 Votes = dict[tuple[str, str], list[bool]]
 

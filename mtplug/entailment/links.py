@@ -11,10 +11,10 @@ from scipy import sparse
 from mtplug.entailment.arrays import Sparse
 from mtplug.entailment.pairs import read_rows
 from mtplug.entailment.vocabulary import UNKNOWN, Vocabulary
-from mtplug.errors import InputError
-from mtplug.files import StrPath, read_blocks, read_lines
+from mtplug.io.reading import StrPath, read_blocks, read_lines
 from mtplug.moses.alignment import AlignedPair
 from mtplug.moses.tokens import split_tokens
+from mtplug.support.errors import InputError
 
 # The weight of each (source word, target word): a count or a probability.
 Links = Mapping[tuple[str, str], float]

@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 
 from mtplug.entailment.arrays import Floats, Ints
 from mtplug.entailment.codes import Codes
-from mtplug.errors import InputError
-from mtplug.jit import kernel, kernel_with
-from mtplug.threads import map_in_order
+from mtplug.support.errors import InputError
+from mtplug.support.kernels import kernel, kernel_with
+from mtplug.support.threads import map_in_order
 
 MEASURES = ("default", "balapinc", "apinc", "lin", "cosine")
 

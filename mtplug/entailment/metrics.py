@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import bdtr
 
 from mtplug.entailment.arrays import Doubles, Flags, Ints
-from mtplug.errors import InputError
+from mtplug.support.errors import InputError
 
 FOLDS = 10
 

@@ -9,7 +9,7 @@ import numpy as np
 from mtplug.entailment.arrays import Floats, Ints
 from mtplug.entailment.codes import Codes
 from mtplug.entailment.vocabulary import UNKNOWN
-from mtplug.errors import InputError
+from mtplug.support.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)

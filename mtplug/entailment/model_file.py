@@ -6,12 +6,12 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from mtplug.archives import as_array, pack, unpack
 from mtplug.entailment.codes import Codes
 from mtplug.entailment.model import Model
 from mtplug.entailment.settings import MAX_DIMENSIONS
-from mtplug.files import StrPath
-from mtplug.outputs import atomic_output
+from mtplug.io.archives import as_array, pack, unpack
+from mtplug.io.reading import StrPath
+from mtplug.io.writing import atomic_output
 
 KIND = "entailment"
 VERSION = 1

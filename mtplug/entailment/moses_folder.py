@@ -8,9 +8,9 @@ from functools import partial
 from itertools import islice, permutations
 from pathlib import Path
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath, read_blocks, read_lines
+from mtplug.io.reading import StrPath, read_blocks, read_lines
 from mtplug.moses.alignment import AlignedPair, parse_links, read_aligned
+from mtplug.support.errors import InputError
 
 _PACKED = r"(?:\.(?:gz|bz2|xz|zst))"
 _METHOD = r"(?:grow[\w-]*|intersect\w*|union|srctotgt|tgttosrc|berkeley|align)"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mtplug.entailment.arrays import Bytes, Floats, Ints
-from mtplug.jit import kernel, kernel_with
+from mtplug.support.kernels import kernel, kernel_with
 
 _TAB, _NEWLINE, _RETURN, _SPACE, _PLUS, _MINUS, _POINT, _ZERO, _NINE, _E = b"\t\n\r +-.09e"
 _POWERS = 10.0 ** np.arange(-300, 301)

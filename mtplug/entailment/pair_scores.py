@@ -13,9 +13,9 @@ from mtplug.entailment.model import Model
 from mtplug.entailment.pairs import is_header, parse_rows
 from mtplug.entailment.phrases import split_phrases
 from mtplug.entailment.vocabulary import UNKNOWN
-from mtplug.files import StrPath, read_text
-from mtplug.jit import kernel
-from mtplug.outputs import atomic_output
+from mtplug.io.reading import StrPath, read_text
+from mtplug.io.writing import atomic_output
+from mtplug.support.kernels import kernel
 
 _TAB, _NEWLINE, _POINT, _ZERO = b"\t\n.0"
 _DECIMALS = 6

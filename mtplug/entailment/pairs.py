@@ -10,10 +10,10 @@ from itertools import islice, takewhile
 import numpy as np
 
 from mtplug.entailment.arrays import Flags
-from mtplug.errors import InputError
-from mtplug.files import StrPath, read_text
-from mtplug.outputs import text_output
-from mtplug.sheets import SEPARATORS, Row, as_text_cell, column_name, split_rows
+from mtplug.io.reading import StrPath, read_text
+from mtplug.io.sheets import SEPARATORS, Row, as_text_cell, column_name, split_rows
+from mtplug.io.writing import text_output
+from mtplug.support.errors import InputError
 
 _TITLE_LINES = 5
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')

@@ -8,7 +8,7 @@ from mtplug.entailment.arrays import Bytes, Flags, Floats, Ints
 from mtplug.entailment.codes import Codes
 from mtplug.entailment.measures import score_both_ways
 from mtplug.entailment.vocabulary import UNKNOWN
-from mtplug.jit import kernel, kernel_with
+from mtplug.support.kernels import kernel, kernel_with
 
 NO_WORD = -2
 """Stands where a word's row would for punctuation, numbers, and a rule's gaps and label."""

@@ -9,7 +9,7 @@ from mtplug.entailment.arrays import Floats
 from mtplug.entailment.metrics import always_yes, evaluate, mcnemar
 from mtplug.entailment.model_file import load_model
 from mtplug.entailment.pairs import LabelledPairs, read_labelled
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
 
 
 def compare_systems(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mtplug.errors import InputError
+from mtplug.support.errors import InputError
 
 MAX_DIMENSIONS = 4096
 MAX_PENALTY = 1_000_000

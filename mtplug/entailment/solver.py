@@ -20,9 +20,9 @@ from threadpoolctl import threadpool_limits
 from mtplug.entailment import descent
 from mtplug.entailment.arrays import Doubles, Floats, Ints, Sparse
 from mtplug.entailment.settings import Settings
-from mtplug.errors import InputError
-from mtplug.progress import progress
-from mtplug.threads import map_in_order
+from mtplug.support.errors import InputError
+from mtplug.support.progress import progress
+from mtplug.support.threads import map_in_order
 
 MAX_CODE_VALUES = 500_000_000
 # Work is cut into pieces of a fixed size, so the result does not depend on the number of threads.

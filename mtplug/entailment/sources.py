@@ -16,12 +16,12 @@ from mtplug.entailment.settings import Settings
 from mtplug.entailment.training import train
 from mtplug.entailment.vector_files import read_vectors
 from mtplug.entailment.vectors import Vectors
-from mtplug.errors import InputError
-from mtplug.files import StrPath, read_lines
+from mtplug.io.reading import StrPath, read_lines
+from mtplug.io.writing import atomic_output
 from mtplug.moses.alignment import AlignedPair, read_aligned
 from mtplug.moses.tokens import split_tokens
-from mtplug.outputs import atomic_output
-from mtplug.threads import map_in_order
+from mtplug.support.errors import InputError
+from mtplug.support.threads import map_in_order
 
 MAX_WORDS = 100_000
 _LINK_READERS = {

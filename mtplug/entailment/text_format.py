@@ -9,9 +9,9 @@ from mtplug.entailment.codes import Codes
 from mtplug.entailment.model import Model
 from mtplug.entailment.settings import MAX_DIMENSIONS
 from mtplug.entailment.vector_files import read_vectors
-from mtplug.errors import InputError
-from mtplug.files import StrPath
-from mtplug.outputs import text_output
+from mtplug.io.reading import StrPath
+from mtplug.io.writing import text_output
+from mtplug.support.errors import InputError
 
 
 def _read_codes(path: StrPath) -> Codes:

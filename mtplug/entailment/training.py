@@ -12,7 +12,7 @@ from mtplug.entailment.model import Model
 from mtplug.entailment.settings import Settings
 from mtplug.entailment.solver import factorise
 from mtplug.entailment.vectors import LENGTH, Vectors, standardise
-from mtplug.errors import InputError
+from mtplug.support.errors import InputError
 from mtplug.version import __version__
 
 _TYPICAL_RANK = 5000

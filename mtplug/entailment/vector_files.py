@@ -10,8 +10,8 @@ import numpy as np
 
 from mtplug.entailment.arrays import Floats
 from mtplug.entailment.vectors import Vectors, frequencies_from_order
-from mtplug.errors import InputError
-from mtplug.files import BLOCK_BYTES, MAX_LINE_BYTES, StrPath, open_input
+from mtplug.io.reading import BLOCK_BYTES, MAX_LINE_BYTES, StrPath, open_input
+from mtplug.support.errors import InputError
 
 MAX_WIDTH = 20_000
 _HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,12})[ \t\r]*\n")

@@ -8,7 +8,7 @@ import numpy as np
 
 from mtplug.entailment.arrays import Doubles, Floats
 from mtplug.entailment.vocabulary import Vocabulary
-from mtplug.errors import InputError
+from mtplug.support.errors import InputError
 
 LENGTH = 5.0
 _FEWEST_TO_RANK = 1000

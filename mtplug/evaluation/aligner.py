@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mtplug.evaluation.corpus import Corpus, Floats, Ints, Vocabulary
 from mtplug.evaluation.ngrams import group_pairs
-from mtplug.jit import kernel_with
+from mtplug.support.kernels import kernel_with
 
 Pair = tuple[list[str], list[str]]
 Cells = NDArray[np.int32]

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from mtplug.errors import InputError
 from mtplug.evaluation import script_tokenizers, tokenizers
 from mtplug.evaluation.streams import Stream
+from mtplug.support.errors import InputError
 from mtplug.version import __version__
 
 # What BLEU makes of an order without a match; see `metrics.bleu_orders`.

@@ -4,8 +4,8 @@ import json
 import os
 from typing import NamedTuple
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath, read_text
+from mtplug.io.reading import StrPath, read_text
+from mtplug.support.errors import InputError
 
 KEY_VERSION = 1
 

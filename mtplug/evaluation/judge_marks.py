@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath, open_input
-from mtplug.sheets import Sheet, parse_sheet
+from mtplug.io.reading import StrPath, open_input
+from mtplug.io.sheets import Sheet, parse_sheet
+from mtplug.support.errors import InputError
 
 VERDICTS = ("good", "acceptable", "incorrect")
 

@@ -9,15 +9,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mtplug.errors import InputError
 from mtplug.evaluation.judge_key import Key, key_beside
 from mtplug.evaluation.streams import Text
 from mtplug.evaluation.testset import Systems, load_test_set
 from mtplug.evaluation.words import Span
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
+from mtplug.io.sheets import as_text_cell
+from mtplug.io.writing import is_stream, text_output
 from mtplug.moses.tokens import unescape
-from mtplug.outputs import is_stream, text_output
-from mtplug.sheets import as_text_cell
+from mtplug.support.errors import InputError
 
 if TYPE_CHECKING:
     from mtplug.tagging import Tagger

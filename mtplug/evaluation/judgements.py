@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from mtplug.errors import InputError
 from mtplug.evaluation.corpus import Floats
 from mtplug.evaluation.judge_key import Key, key_beside, read_key
 from mtplug.evaluation.judge_marks import VERDICTS, Marks, read_marks
@@ -17,7 +16,8 @@ from mtplug.evaluation.results import JSON_VERSION, SystemScores
 from mtplug.evaluation.significance import DEFAULT_SAMPLES, Metric, assess
 from mtplug.evaluation.summary import mark
 from mtplug.evaluation.tables import Table
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
+from mtplug.support.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from mtplug.errors import InputError
 from mtplug.evaluation.streams import Role, SegmentId, Stream
+from mtplug.support.errors import InputError
 
 NIST_SETS: dict[str, Role] = {"srcset": "source", "refset": "reference", "tstset": "output"}
 NIST_TAGS = (*NIST_SETS, "doc", "seg")

@@ -8,14 +8,14 @@ from itertools import groupby
 
 import numpy as np
 
-from mtplug.errors import InputError
 from mtplug.evaluation.conventions import Convention
 from mtplug.evaluation.corpus import Corpus, Floats
 from mtplug.evaluation.counts import Tokenized
 from mtplug.evaluation.metrics import BLEU_ORDERS, NIST_ORDERS, ByOrder, bleu_orders, nist_orders
 from mtplug.evaluation.reading import StreamReader
 from mtplug.evaluation.streams import Role, SegmentId, Stream, arrange, require_segments
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
+from mtplug.support.errors import InputError
 
 ORDERS = 9
 METRIC_ORDERS = {"NIST": NIST_ORDERS, "BLEU": BLEU_ORDERS}

@@ -10,8 +10,8 @@ import numpy as np
 from mtplug.evaluation.conventions import Convention
 from mtplug.evaluation.metrics import WordCounts, length_ratio
 from mtplug.evaluation.mteval import METRIC_ORDERS, ORDERS, Evaluation
-from mtplug.files import StrPath
-from mtplug.outputs import text_output
+from mtplug.io.reading import StrPath
+from mtplug.io.writing import text_output
 
 _RULE = f"\n# {'-' * 72}"
 _ORDER_HEADER = (

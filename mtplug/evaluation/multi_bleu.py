@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from itertools import count, takewhile
 
-from mtplug.errors import InputError
 from mtplug.evaluation.conventions import Convention
 from mtplug.evaluation.counts import Tokenized
 from mtplug.evaluation.metrics import (
@@ -17,6 +16,7 @@ from mtplug.evaluation.metrics import (
 )
 from mtplug.evaluation.streams import Text
 from mtplug.evaluation.testset import load_test_set
+from mtplug.support.errors import InputError
 
 
 def expand_stem(stem: str) -> list[str]:

@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Sequence
 
-from mtplug.errors import InputError
 from mtplug.evaluation.streams import Role, Stream, Text
-from mtplug.files import read_text
+from mtplug.io.reading import read_text
+from mtplug.support.errors import InputError
 
 _SUFFIX = re.compile(r"\.(xml|sgml?)(\.(gz|bz2|xz|zst))?$")
 _SEGMENT = re.compile(r"<seg[\s/>]", re.IGNORECASE)

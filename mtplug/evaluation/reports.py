@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from mtplug.errors import InputError
 from mtplug.evaluation.results import Report
 from mtplug.evaluation.summary import summary_tables
 from mtplug.evaluation.tables import WRITERS, Table
-from mtplug.files import StrPath
-from mtplug.outputs import text_output
+from mtplug.io.reading import StrPath
+from mtplug.io.writing import text_output
+from mtplug.support.errors import InputError
 
 FORMATS = ("text", "json", "markdown", "latex", "html")
 _SUFFIXES = {".json": "json", ".md": "markdown", ".tex": "latex", ".html": "html", ".htm": "html"}

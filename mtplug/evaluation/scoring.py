@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.errors import InputError
 from mtplug.evaluation import metrics
 from mtplug.evaluation.cautions import cautions
 from mtplug.evaluation.conventions import Convention
@@ -24,6 +23,7 @@ from mtplug.evaluation.significance import (
 )
 from mtplug.evaluation.streams import Text
 from mtplug.evaluation.testset import Systems, load_test_set
+from mtplug.support.errors import InputError
 
 if TYPE_CHECKING:
     from mtplug.evaluation.phrasal import PhrasalAnalysis

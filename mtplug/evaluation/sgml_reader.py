@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from mtplug.errors import InputError
 from mtplug.evaluation.markup import NIST_TAGS, Tag, gather, nist_segments
 from mtplug.evaluation.script_tokenizers import collapse_blanks
 from mtplug.evaluation.streams import Role, Stream
+from mtplug.support.errors import InputError
 
 _TAG = re.compile(rf"<(/?)({'|'.join(NIST_TAGS)})(?=[\s/>])([^<>]*)(>?)", re.IGNORECASE)
 _SEGMENT_EDGE = re.compile(r"</seg\s*>|<seg\s[^<>]*?\bid\s*=", re.IGNORECASE)

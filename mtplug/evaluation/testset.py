@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from mtplug.errors import InputError
 from mtplug.evaluation.reading import StreamReader
 from mtplug.evaluation.streams import Stream, Text, align
+from mtplug.support.errors import InputError
 
 
 class Runs:

@@ -8,7 +8,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 
-from mtplug.errors import InputError
+from mtplug.support.errors import InputError
 
 Split = Callable[[str], list[str]]
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from lxml import etree
 
-from mtplug.errors import InputError
 from mtplug.evaluation.markup import NIST_TAGS, Segment, Tag, gather, nist_segments
 from mtplug.evaluation.streams import Role, Stream
+from mtplug.support.errors import InputError
 
 _WMT_PARTS: dict[str, Role] = {"src": "source", "ref": "reference", "hyp": "output"}
 

@@ -9,15 +9,15 @@ from functools import partial
 from pathlib import Path
 
 from mtplug.entailment.model_file import load_model
-from mtplug.errors import InputError, MtplugError
 from mtplug.experiment.config import Experiment, Parallel, Text, Train
 from mtplug.experiment.plan import Part, Step
 from mtplug.experiment.programs import MERT_MOSES, NORMALIZER, TOKENIZER, TRAIN_MODEL, find_aligner
 from mtplug.experiment.setups import PLAIN, parse_setup
 from mtplug.experiment.steps.model import read_users_model
-from mtplug.files import open_input, read_lines, read_parallel
+from mtplug.io.reading import open_input, read_lines, read_parallel
 from mtplug.lexicon import load_lexicon
 from mtplug.moses.alignment import read_aligned
+from mtplug.support.errors import InputError, MtplugError
 
 # Moses' scripts paste paths into shell commands, and moses.ini has no quoting.
 _UNQUOTABLE = re.compile(r"[^\w/.+@-]")

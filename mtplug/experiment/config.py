@@ -20,9 +20,9 @@ from pydantic import (
     model_validator,
 )
 
-from mtplug.errors import InputError, refuse_newer
 from mtplug.experiment.setups import PLAIN, parse_setup
-from mtplug.files import StrPath, read_text
+from mtplug.io.reading import StrPath, read_text
+from mtplug.support.errors import InputError, refuse_newer
 
 VERSION = 1
 

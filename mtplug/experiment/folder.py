@@ -8,8 +8,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mtplug.errors import InputError, refuse_newer
-from mtplug.outputs import text_output
+from mtplug.io.writing import text_output
+from mtplug.support.errors import InputError, refuse_newer
 
 if TYPE_CHECKING:
     from mtplug.experiment.plan import Step

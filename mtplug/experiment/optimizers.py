@@ -10,8 +10,8 @@ import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mtplug.errors import MtplugError
 from mtplug.experiment.config import Experiment
+from mtplug.support.errors import MtplugError
 
 _FAULT = (
     "This Moses' kbmira discards most hypotheses, so batch MIRA cannot be trusted. To repair it, "

@@ -9,7 +9,7 @@ import sysconfig
 from contextlib import ExitStack
 from pathlib import Path
 
-from mtplug.errors import MtplugError
+from mtplug.support.errors import MtplugError
 
 TRAIN_MODEL = "scripts/training/train-model.perl"
 MERT_MOSES = "scripts/training/mert-moses.pl"

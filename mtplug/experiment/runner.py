@@ -13,14 +13,14 @@ from pathlib import Path
 
 import psutil
 
-from mtplug.errors import MtplugError
 from mtplug.experiment.checks import check_experiment, check_inputs_survive, find_moses
 from mtplug.experiment.config import Experiment
 from mtplug.experiment.folder import claim, log_of, write_json, write_orders
 from mtplug.experiment.optimizers import with_sound_optimizer
 from mtplug.experiment.plan import Part, Step, plan_steps
-from mtplug.files import StrPath
-from mtplug.threads import available_cores
+from mtplug.io.reading import StrPath
+from mtplug.support.errors import MtplugError
+from mtplug.support.threads import available_cores
 
 _SNAKEFILE = Path(__file__).with_name("Snakefile")
 _SNAKEMAKE_LOG = log_of("snakemake")

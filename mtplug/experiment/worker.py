@@ -10,8 +10,8 @@ from pathlib import Path
 
 from pydantic import validate_call
 
-from mtplug.errors import MtplugError
 from mtplug.experiment.folder import order_of, receipt_of, write_json
+from mtplug.support.errors import MtplugError
 
 FAILED = "The step failed:"
 

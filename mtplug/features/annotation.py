@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from mtplug.errors import InputError
 from mtplug.features.model import annotate_model
 from mtplug.features.phrasal import PhrasalVerbs
 from mtplug.features.protocol import Feature, TiedToInput
 from mtplug.features.summary import Summary
 from mtplug.features.table import TableJob, annotate_table
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
+from mtplug.io.writing import is_stream, refuse_overwrite
 from mtplug.moses.table_kinds import is_config, read_head
 from mtplug.moses.tokens import Factors
-from mtplug.outputs import is_stream, refuse_overwrite
+from mtplug.support.errors import InputError
 
 
 def annotate(

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from mtplug.context.classifier import CHOICE, probabilities
 from mtplug.context.model import ContextModel, load_context_model
 from mtplug.context.sentences import Sentences, translations
-from mtplug.errors import InputError
-from mtplug.files import BLOCK_BYTES, StrPath, read_lines
+from mtplug.io.reading import BLOCK_BYTES, StrPath, read_lines
+from mtplug.io.writing import refuse_overwrite
 from mtplug.lexicon import Lexicon
 from mtplug.lexicon.storage import as_lexicon
 from mtplug.moses.batch import Batch, Tally
@@ -26,7 +26,7 @@ from mtplug.moses.ini import MosesConfig
 from mtplug.moses.pruning import likeliest, spans
 from mtplug.moses.rewriting import MAX_VALUE
 from mtplug.moses.tokens import Factors, split_tokens
-from mtplug.outputs import refuse_overwrite
+from mtplug.support.errors import InputError
 from mtplug.tagging import Tagger
 
 INPUT_NAME = "input.txt"

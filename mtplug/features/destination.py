@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mtplug.errors import InputError
 from mtplug.features.manifest import SUFFIX, fingerprint, read_manifest
 from mtplug.features.selection import Chosen
-from mtplug.files import StrPath
-from mtplug.outputs import refuse_overwrite
+from mtplug.io.reading import StrPath
+from mtplug.io.writing import refuse_overwrite
+from mtplug.support.errors import InputError
 
 CONFIG_NAME = "moses.ini"
 

@@ -13,12 +13,12 @@ from mtplug.entailment.model_file import load_model
 from mtplug.entailment.phrases import MAX_UNALIGNED_LINKS, Phrases, read_links, score_phrases
 from mtplug.entailment.tokens import FOREIGN, KNOWN, NATIVE, WORDS, TokenReader
 from mtplug.entailment.vocabulary import UNKNOWN
-from mtplug.errors import InputError
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
 from mtplug.lexicon import Lexicon
 from mtplug.lexicon.storage import as_lexicon
 from mtplug.moses.batch import Batch, RowError, Tally
 from mtplug.moses.tokens import Factors
+from mtplug.support.errors import InputError
 from mtplug.tagging import Tagger
 
 _SIDES = ("source", "target")

@@ -1,7 +1,7 @@
 """Why a source phrase gets the values that it does."""
 
 from mtplug.features.phrasal import COLUMNS, PhrasalVerbs
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
 from mtplug.lexicon import Lexicon
 from mtplug.moses.scanning import scan
 from mtplug.moses.tokens import Factors, split_tokens

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
 from mtplug.lexicon import Lexicon
 from mtplug.lexicon.storage import SHIPPED, as_lexicon
 from mtplug.moses.batch import Batch, Tally

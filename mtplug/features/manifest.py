@@ -6,9 +6,9 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath, read_text
-from mtplug.outputs import text_output
+from mtplug.io.reading import StrPath, read_text
+from mtplug.io.writing import text_output
+from mtplug.support.errors import InputError
 from mtplug.version import __version__
 
 FORMAT_VERSION = 1

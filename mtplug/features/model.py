@@ -4,21 +4,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from mtplug.errors import InputError
 from mtplug.features.destination import CONFIG_NAME, check_folder, output_files
 from mtplug.features.manifest import Manifest, earlier_annotation, fingerprint
 from mtplug.features.protocol import Feature, TiedToInput
 from mtplug.features.selection import Chosen, choose_tables, table_file, without_words
 from mtplug.features.summary import Summary
 from mtplug.features.table import TableJob, annotate_table, column_names
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
+from mtplug.io.writing import atomic_directory
 from mtplug.moses.components import TEXT_TABLES, Component, read_components
 from mtplug.moses.ini import MosesConfig
 from mtplug.moses.paths import as_config_path, make_absolute
 from mtplug.moses.table_kinds import first_row_width, read_head
 from mtplug.moses.tokens import Factors
 from mtplug.moses.widening import Layout, adopt_weights, layouts, table_layout, widen
-from mtplug.outputs import atomic_directory
+from mtplug.support.errors import InputError
 
 
 def _own_width(layout: Layout) -> int:

@@ -5,8 +5,8 @@ import runpy
 from importlib.metadata import entry_points
 from traceback import extract_tb
 
-from mtplug.errors import InputError
 from mtplug.features.protocol import Feature, row_feature
+from mtplug.support.errors import InputError
 
 ENTRY_POINTS = "mtplug.features"
 

@@ -8,7 +8,7 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
 from mtplug.moses.batch import Batch, Row, RowError, Tally
 from mtplug.moses.components import Component
 from mtplug.moses.ini import MosesConfig

@@ -4,9 +4,9 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from mtplug.errors import InputError
 from mtplug.features.annotation import annotate
-from mtplug.files import StrPath, read_lines
+from mtplug.io.reading import StrPath, read_lines
+from mtplug.support.errors import InputError
 
 _EXAMPLE = Path(__file__).with_name("example")
 

@@ -9,18 +9,18 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.errors import InputError
 from mtplug.features.manifest import Manifest, earlier_annotation, first_row_fingerprint
 from mtplug.features.protocol import Described, Feature, TiedToInput
 from mtplug.features.summary import TableSummary
-from mtplug.files import StrPath, read_blocks
+from mtplug.io.reading import StrPath, read_blocks
+from mtplug.io.writing import atomic_output
 from mtplug.moses.batch import Batch, RowError, Tally
 from mtplug.moses.rewriting import MAX_VALUE, insert_scores
 from mtplug.moses.scanning import scan
 from mtplug.moses.table_kinds import first_row_width, is_reordering
 from mtplug.moses.tokens import Factors
-from mtplug.outputs import atomic_output
-from mtplug.threads import available_cores, map_in_order
+from mtplug.support.errors import InputError
+from mtplug.support.threads import available_cores, map_in_order
 
 BLOCK_BYTES = 2 << 20
 #: Each thread holds a few blocks, and beyond this many the one reading thread sets the pace.

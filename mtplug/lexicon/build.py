@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
+from mtplug.io.writing import text_output
 from mtplug.lexicon.entry import Entry, Lexicon
 from mtplug.lexicon.evidence import MODEL_LABELLED, OVERRIDE, Record
 from mtplug.lexicon.merge import merge
 from mtplug.lexicon.sources.curated import Overrides, read_built_lexicon, read_overrides
 from mtplug.lexicon.sources.tables import Table, read_list, read_table
 from mtplug.lexicon.storage import SHIPPED, write_lexicon
-from mtplug.outputs import text_output
-from mtplug.resources import LEXICONS
+from mtplug.support.errors import InputError
+from mtplug.support.resources import LEXICONS
 
 SUPPLEMENT = LEXICONS / "sources" / "supplement.tsv"
 _CREDITS = {

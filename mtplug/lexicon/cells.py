@@ -2,10 +2,10 @@
 
 import re
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
+from mtplug.io.sheets import as_text_cell
 from mtplug.lexicon.entry import normal_lemma
-from mtplug.sheets import as_text_cell
+from mtplug.support.errors import InputError
 
 MAX_WORDS = 12
 MAX_LEMMA_CHARACTERS = 200

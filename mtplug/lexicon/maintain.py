@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath, read_text
+from mtplug.io.reading import StrPath, read_text
+from mtplug.io.sheets import MAX_SHEET_BYTES
+from mtplug.io.writing import text_output
 from mtplug.lexicon.cells import parse_value
 from mtplug.lexicon.entry import PROPERTIES, Entry, Lexicon, normal_lemma
 from mtplug.lexicon.evidence import VALUE_NAMES
@@ -15,8 +16,7 @@ from mtplug.lexicon.storage import (
     parse_lexicon_sheet,
     repeated_lemma,
 )
-from mtplug.outputs import text_output
-from mtplug.sheets import MAX_SHEET_BYTES
+from mtplug.support.errors import InputError
 
 _CONTRADICTIONS = (
     ({"separable": True, "transitive": False}, "separable but not transitive"),

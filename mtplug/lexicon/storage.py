@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TextIO
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath, read_text
+from mtplug.io.reading import StrPath, read_text
+from mtplug.io.sheets import MAX_SHEET_BYTES, Sheet, as_text_cell, parse_sheet
 from mtplug.lexicon.cells import SPELLINGS, VALUES, parse_forms, parse_lemma, parse_value
 from mtplug.lexicon.entry import PROPERTIES, Entry, Lexicon, without_placeholders
 from mtplug.lexicon.particles import has_phrasal_shape
-from mtplug.resources import LEXICONS
-from mtplug.sheets import MAX_SHEET_BYTES, Sheet, as_text_cell, parse_sheet
+from mtplug.support.errors import InputError
+from mtplug.support.resources import LEXICONS
 
 FORMAT_VERSION = 1
 SHIPPED = LEXICONS / "en.tsv"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath, read_parallel
+from mtplug.io.reading import StrPath, read_parallel
 from mtplug.moses.tokens import split_tokens
+from mtplug.support.errors import InputError
 
 _POINTS = re.compile(r"[ \t]*(?:[0-9]{1,9}-[0-9]{1,9}(?:[ \t]+|$))*")
 

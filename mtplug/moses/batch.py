@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
 from mtplug.moses.tokens import Factors, split_tokens, unescape
+from mtplug.support.errors import InputError
 
 Offsets = NDArray[np.int64]
 #: Named counts, each a number or an array.

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath, open_input, read_whole
+from mtplug.io.reading import StrPath, open_input, read_whole
+from mtplug.support.errors import InputError
 
 MAX_CONFIG_BYTES = 16 << 20
 MAX_SETTINGS = 200

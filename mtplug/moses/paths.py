@@ -5,8 +5,8 @@ import os
 import re
 from pathlib import Path
 
-from mtplug.errors import InputError
 from mtplug.moses.ini import Line, MosesConfig
+from mtplug.support.errors import InputError
 
 _PATH_KEY = re.compile(
     r"(.*[-_])?(path|file|dir|word-list|vocab|vocabulary)|path_.*|.*File"

@@ -6,8 +6,8 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from mtplug.jit import kernel, kernel_with
 from mtplug.moses.batch import Batch, Offsets
+from mtplug.support.kernels import kernel, kernel_with
 
 #: Moses keeps a score in a 32-bit float, which holds exp(v) only for v within this.
 MAX_VALUE = 87.0

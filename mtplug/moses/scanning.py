@@ -8,9 +8,9 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from mtplug.jit import kernel, kernel_with
 from mtplug.moses.batch import Batch, Offsets, RowError
 from mtplug.moses.tokens import Factors
+from mtplug.support.kernels import kernel, kernel_with
 
 _NEWLINE, _RETURN, _SPACE, _PIPE = b"\n\r |"
 _PLAIN = Factors()

@@ -5,8 +5,8 @@ import os
 import re
 from pathlib import Path
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath, open_input
+from mtplug.io.reading import StrPath, open_input
+from mtplug.support.errors import InputError
 
 REBUILD_BINARY = (
     "annotate the text table that it was built from, then binarise the result with the new "

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from mtplug.errors import InputError
+from mtplug.support.errors import InputError
 
 ESCAPES = {
     "&": "&amp;",

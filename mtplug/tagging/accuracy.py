@@ -6,8 +6,8 @@ from itertools import islice, tee
 
 import numpy as np
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
+from mtplug.support.errors import InputError
 from mtplug.tagging.matches import PARTICLE, UNIT, Finder, PhrasalVerb, text_ranges
 from mtplug.tagging.occurrences import MAX_PHRASE_LENGTH, TrainingTextTagger
 from mtplug.tagging.tagger import Tagger

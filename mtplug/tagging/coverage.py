@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from mtplug.files import StrPath, read_blocks
+from mtplug.io.reading import StrPath, read_blocks
 from mtplug.lexicon import PROPERTIES
 from mtplug.lexicon.sources.examples import is_object
 from mtplug.moses.tokens import Factors, split_tokens, unescape
+from mtplug.support.threads import map_in_order
 from mtplug.tagging.matches import KINDS, PREPOSITIONAL, PhrasalVerb, line_ranges
 from mtplug.tagging.tagger import Tagger
-from mtplug.threads import map_in_order
 
 _TABLE_ROW = re.compile(rb"(?>.*?\|\|\|).*\|\|\|")
 _AFTER_SOURCE = re.compile(rb"\|\|\|.*")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mtplug.jit import kernel_with
+from mtplug.support.kernels import kernel_with
 from mtplug.tagging.linear import UNIT_WEIGHT, Scores, Weights
 from mtplug.tagging.matches import Offsets, Table
 

@@ -8,10 +8,10 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
+from mtplug.io.writing import text_output
 from mtplug.moses.tokens import escape, unescape
-from mtplug.outputs import text_output
+from mtplug.support.errors import InputError
 from mtplug.tagging.matches import KINDS, PhrasalVerb
 from mtplug.tagging.streaming import Line, tag_file
 from mtplug.tagging.tagger import Tagger

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath, read_text
-from mtplug.sheets import MAX_SHEET_BYTES, parse_sheet
+from mtplug.io.reading import StrPath, read_text
+from mtplug.io.sheets import MAX_SHEET_BYTES, parse_sheet
+from mtplug.support.errors import InputError
 from mtplug.tagging.evidence import UNRELATED
 from mtplug.tagging.matches import KINDS
 

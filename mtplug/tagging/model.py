@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mtplug.archives import pack, unpack
-from mtplug.files import StrPath
+from mtplug.io.archives import pack, unpack
+from mtplug.io.reading import StrPath
 from mtplug.tagging import evidence, word_classes
 from mtplug.tagging.linear import Weights
 from mtplug.tagging.scanning import BOUNDARY, CUT

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mtplug.files import StrPath, read_lines
+from mtplug.io.reading import StrPath, read_lines
 from mtplug.moses.tokens import Factors
 from mtplug.tagging.matcher import Proposal
 from mtplug.tagging.matches import (

@@ -7,10 +7,10 @@ from itertools import tee
 from pathlib import Path
 from typing import NamedTuple
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
+from mtplug.io.writing import text_output
 from mtplug.moses.alignment import AlignedPair, read_aligned
-from mtplug.outputs import text_output
+from mtplug.support.errors import InputError
 from mtplug.tagging.matches import KINDS, PhrasalVerb
 from mtplug.tagging.streaming import of_kinds, tag_in_step
 from mtplug.tagging.tagger import Tagger

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
+from mtplug.io.writing import text_output
 from mtplug.lexicon import Lexicon
 from mtplug.lexicon.evidence import Record
 from mtplug.lexicon.particles import has_phrasal_shape
 from mtplug.lexicon.storage import write_rows
 from mtplug.moses.tokens import Factors
-from mtplug.outputs import text_output
+from mtplug.support.errors import InputError
 from mtplug.tagging.coverage import Survey, commonest, survey
 from mtplug.tagging.tagger import Tagger
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 from itertools import zip_longest
 
-from mtplug.files import StrPath, decode, read_blocks
-from mtplug.outputs import text_output
+from mtplug.io.reading import StrPath, decode, read_blocks
+from mtplug.io.writing import text_output
 from mtplug.tagging.formats import TagSummary, write_lines
 from mtplug.tagging.matches import KINDS
 from mtplug.tagging.streaming import BOM, Line, tag_file

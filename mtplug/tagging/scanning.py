@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.jit import kernel_with
+from mtplug.support.kernels import kernel_with
 from mtplug.tagging.matches import Bytes, Offsets, Table
 
 Hashes = NDArray[np.uint64]

@@ -8,9 +8,9 @@ from itertools import tee
 from pathlib import Path
 from typing import NamedTuple
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath, read_parallel
-from mtplug.outputs import atomic_directory, is_stream, refuse_overwrite, text_output
+from mtplug.io.reading import StrPath, read_parallel
+from mtplug.io.writing import atomic_directory, is_stream, refuse_overwrite, text_output
+from mtplug.support.errors import InputError
 from mtplug.tagging.matches import KINDS
 from mtplug.tagging.streaming import of_kinds, tag_in_step
 from mtplug.tagging.tagger import Tagger

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath, decode, read_blocks
+from mtplug.io.reading import StrPath, decode, read_blocks
 from mtplug.moses.tokens import Factors, escape
+from mtplug.support.errors import InputError
 from mtplug.tagging.matches import KINDS, PhrasalVerb
 from mtplug.tagging.tagger import Tagger
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from mtplug.errors import InputError
 from mtplug.lexicon import Lexicon, inflect, load_lexicon
 from mtplug.moses.tokens import Factors, split_tokens
+from mtplug.support.errors import InputError
 from mtplug.tagging import evidence, judge, matches, usage, word_classes
 from mtplug.tagging.judge import Verdicts
 from mtplug.tagging.matcher import Matcher, Proposal

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
 from mtplug.lexicon import Entry, Lexicon, load_lexicon
 from mtplug.lexicon.particles import PARTICLES
 from mtplug.moses.tokens import Factors
-from mtplug.progress import progress
+from mtplug.support.errors import InputError
+from mtplug.support.progress import progress
 from mtplug.tagging import evidence, examples, linear, matches, usage, word_classes
 from mtplug.tagging.examples import Annotated, Span
 from mtplug.tagging.fitting import fit

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath, read_lines
+from mtplug.io.reading import StrPath, read_lines
+from mtplug.support.errors import InputError
 
 _REMEDY = "give a CoNLL-U or .cupt file, with ten or more tab-separated columns"
 

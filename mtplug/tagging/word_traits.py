@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtplug.files import StrPath, read_lines
+from mtplug.io.reading import StrPath, read_lines
 from mtplug.lexicon import inflect
 from mtplug.tagging import scanning
 from mtplug.tagging import word_classes as classes

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from mtplug.errors import InputError
 from mtplug.evaluation import export_sheet, read_judgements
+from mtplug.support.errors import InputError
 
 VERDICTS = {"appellent": "incorrect", "donné": "i", "donnons": "Incorrect ", "prend": "A"}
 

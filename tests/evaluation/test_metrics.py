@@ -7,9 +7,9 @@ import sacrebleu
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtplug.errors import InputError
 from mtplug.evaluation import ngrams, score
 from mtplug.evaluation.conventions import Convention
+from mtplug.support.errors import InputError
 
 FRAGMENTS = [*"aab.,-01 É!)\"'&中\n\u00a0\x1c", "  ", "&amp;", "&QUOT;", "<skipped>", "word", "Σ"]
 awkward = st.lists(st.sampled_from(FRAGMENTS), max_size=25).map("".join)

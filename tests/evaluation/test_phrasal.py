@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtplug.errors import InputError
 from mtplug.evaluation import Runs, render_report, score
 from mtplug.evaluation.aligner import MAX_TOKENS, link_strengths
 from mtplug.evaluation.words import target_tokens
 from mtplug.moses.tokens import Factors
+from mtplug.support.errors import InputError
 from mtplug.tagging import Tagger
 
 

@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from mtplug.evaluation import Runs, score
-from mtplug.files import read_lines
+from mtplug.io.reading import read_lines
 
 
 def test_mteval_prints_the_recorded_wmt15_report(data_dir, cli):

@@ -1,8 +1,8 @@
 import pytest
 
-from mtplug.errors import InputError
 from mtplug.experiment import load_experiment
-from mtplug.resources import MOSES_CONFIGS
+from mtplug.support.errors import InputError
+from mtplug.support.resources import MOSES_CONFIGS
 
 
 @pytest.mark.parametrize(

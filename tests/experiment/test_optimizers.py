@@ -1,8 +1,8 @@
 import pytest
 
-from mtplug.errors import MtplugError
 from mtplug.experiment import load_experiment
 from mtplug.experiment.optimizers import with_sound_optimizer
+from mtplug.support.errors import MtplugError
 
 SOUND, FAULTY = "....Initial BLEU = 1", "....Initial BLEU = 0.134"
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from mtplug.experiment import load_experiment, plan_steps
 from mtplug.experiment.setups import SETUPS
 from mtplug.lexicon import load_lexicon
-from mtplug.resources import LEXICONS
+from mtplug.support.resources import LEXICONS
 
 
 def plan(config, **overrides):

@@ -16,7 +16,7 @@ from mtplug.features.phrasal import PUBLISHED, PhrasalVerbs
 from mtplug.moses import MosesConfig
 from mtplug.moses.tokens import Factors
 from mtplug.moses.weights import read_weights, write_weights
-from mtplug.resources import MOSES_CONFIGS
+from mtplug.support.resources import MOSES_CONFIGS
 
 LEGACY = Template("""[input-factors]
 0

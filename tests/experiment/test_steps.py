@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtplug.errors import InputError
 from mtplug.experiment.config import Text
 from mtplug.experiment.steps.alignment import symal_record
 from mtplug.experiment.steps.filtering import filter_model
 from mtplug.experiment.steps.text import prepare
 from mtplug.moses import AlignedPair
+from mtplug.support.errors import InputError
 
 phrases = st.lists(st.sampled_from("abc"), min_size=1, max_size=4).map(" ".join)
 

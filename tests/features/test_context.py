@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mtplug
-from mtplug import archives
 from mtplug.context import load_context_model
+from mtplug.io import archives
 from mtplug.moses import MosesConfig, read_weights
 
 TRAINING = [

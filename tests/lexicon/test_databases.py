@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from mtplug.errors import InputError
 from mtplug.lexicon import check_lexicon, load_lexicon
 from mtplug.lexicon.sources.examples import shows_split
 from mtplug.lexicon.storage import SHIPPED
+from mtplug.support.errors import InputError
 
 DEBIAN_WORDNET = Path("/usr/share/wordnet")
 SYNSETS = [

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtplug.errors import InputError
 from mtplug.lexicon import Entry, inflect, load_lexicon
 from mtplug.lexicon.storage import write_lexicon
+from mtplug.support.errors import InputError
 
 CLEAN = "lemma\ttransitive\tseparable\tidiomatic\ntake off\tyes\tyes\t\nlook after\tyes\tno\tyes\n"
 

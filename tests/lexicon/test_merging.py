@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtplug.errors import InputError
 from mtplug.lexicon import PROPERTIES, Table, claims_of, find_conflicts
 from mtplug.lexicon.evidence import RANKS, Record
 from mtplug.lexicon.merge import merge
+from mtplug.support.errors import InputError
 
 findings = st.tuples(st.sampled_from(PROPERTIES), st.booleans(), st.sampled_from(sorted(RANKS)))
 records = st.lists(

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtplug.errors import InputError
-from mtplug.files import read_text
+from mtplug.io.reading import read_text
 from mtplug.lexicon.merge import merge
 from mtplug.lexicon.sources.dump import candidate_pages
 from mtplug.lexicon.sources.senses import to_records
 from mtplug.lexicon.sources.wikitext import parse_page
+from mtplug.support.errors import InputError
 
 VERB = "==English==\n===Verb===\n"
 PLAIN = VERB + "{{en-verb|*}}\n# {{lb|en|transitive}} To do.\n"

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtplug.errors import InputError
 from mtplug.lexicon import Entry, Lexicon
 from mtplug.moses.tokens import Factors, split_tokens
+from mtplug.support.errors import InputError
 from mtplug.tagging import PhrasalVerb, Tagger
 from mtplug.tagging.tagger import guess_lemma
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtplug.errors import InputError
+from mtplug.support.errors import InputError
 from mtplug.tagging import (
     KINDS,
     Tagger,

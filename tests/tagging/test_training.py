@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from mtplug.archives import pack
-from mtplug.errors import InputError
+from mtplug.io.archives import pack
+from mtplug.support.errors import InputError
 from mtplug.tagging import Tagger, evaluate_tagger, load_model, train_tagger
 from mtplug.tagging.examples import reordered
 from mtplug.tagging.marked import Marked, read_marked

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from mtplug.experiment.programs import find_aligner, moses, run
 from mtplug.experiment.steps.text import ALIGNMENT, SOURCE, TARGET, read_translated, write_lines
-from mtplug.files import read_lines
+from mtplug.io.reading import read_lines
 from mtplug.moses.alignment import AlignedPair, read_aligned
 
 

@@ -7,13 +7,13 @@ from functools import cache, partial
 from itertools import chain, groupby
 from pathlib import Path
 
-from mtplug.errors import InputError
 from mtplug.experiment.steps.model import REORDERING, read_model, text_tables, write_model
 from mtplug.experiment.steps.text import SOURCE
-from mtplug.files import read_blocks
+from mtplug.io.reading import read_blocks
+from mtplug.io.writing import atomic_output
 from mtplug.moses.components import Component
 from mtplug.moses.pruning import likeliest, spans
-from mtplug.outputs import atomic_output
+from mtplug.support.errors import InputError
 
 _NONTERMINAL = re.compile(rb"(?<!\S)\[\S*\](?!\S)")
 

@@ -12,7 +12,7 @@ from mtplug.experiment.steps.text import (
     factors_of,
     write_lines,
 )
-from mtplug.files import read_lines
+from mtplug.io.reading import read_lines
 from mtplug.lexicon import load_lexicon
 from mtplug.tagging import Tagger, extract_pairs, join_text, move_particles
 

@@ -8,7 +8,7 @@ from mtplug.experiment.programs import moses, run
 from mtplug.experiment.steps.filtering import factors_of_table, pair_of
 from mtplug.experiment.steps.model import REORDERING, read_model, text_tables, write_model
 from mtplug.features.context import INPUT_NAME
-from mtplug.files import open_input
+from mtplug.io.reading import open_input
 from mtplug.moses.components import Component, read_components
 from mtplug.moses.ini import MosesConfig
 from mtplug.moses.weights import write_weights

@@ -5,12 +5,12 @@ from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
 
-from mtplug.errors import InputError
 from mtplug.experiment.config import Text
 from mtplug.experiment.programs import NORMALIZER, TOKENIZER, moses, run
-from mtplug.files import read_lines, read_parallel
+from mtplug.io.reading import read_lines, read_parallel
+from mtplug.io.writing import text_output
 from mtplug.moses.tokens import Factors, split_tokens
-from mtplug.outputs import text_output
+from mtplug.support.errors import InputError
 
 SOURCE, TARGET, ALIGNMENT, WORDS = "text.src", "text.tgt", "text.align", "words.tgt"
 WORD, LEMMA, POS = 0, 1, 2

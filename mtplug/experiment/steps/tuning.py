@@ -6,7 +6,7 @@ from mtplug.experiment.programs import MERT_MOSES, moses, run, step_threads
 from mtplug.experiment.steps.model import INI, read_model, write_model
 from mtplug.experiment.steps.text import SOURCE, WORDS, write_lines
 from mtplug.features.context import INPUT_NAME
-from mtplug.files import read_parallel
+from mtplug.io.reading import read_parallel
 from mtplug.moses.components import read_components
 from mtplug.moses.ini import MosesConfig
 from mtplug.moses.widening import Layout, adopt_weights, layouts, table_layout

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mtplug.files import StrPath, read_text
+from mtplug.io.reading import StrPath, read_text
+from mtplug.io.sheets import MAX_SHEET_BYTES
 from mtplug.lexicon.cells import parse_forms, parse_value
 from mtplug.lexicon.entry import PROPERTIES, Entry
 from mtplug.lexicon.evidence import OVERRIDE, Claim, Record, claims_of
@@ -15,7 +16,6 @@ from mtplug.lexicon.storage import (
     parse_lexicon_sheet,
     repeated_lemma,
 )
-from mtplug.sheets import MAX_SHEET_BYTES
 
 
 class Overrides(NamedTuple):

@@ -5,9 +5,9 @@ from typing import Any
 
 from lxml import etree
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
 from mtplug.lexicon.particles import may_be_phrasal
+from mtplug.support.errors import InputError
 
 _REMEDY = "download a pages-articles dump again, and check its checksum"
 # The namespace varies with the export version, so names are matched without it.

@@ -5,8 +5,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
 from mtplug.lexicon.particles import may_be_phrasal
 from mtplug.lexicon.sources.examples import shows_split
 from mtplug.lexicon.sources.senses import (
@@ -18,6 +17,7 @@ from mtplug.lexicon.sources.senses import (
     distinct_forms,
     first_word_of,
 )
+from mtplug.support.errors import InputError
 
 _POINTERS = {"form-of", "alt-of"}
 _NOT_FORMS = UNUSUAL | {"alternative", "table-tags", "inflection-template"}

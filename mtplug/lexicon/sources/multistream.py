@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import indexed_bzip2
 
-from mtplug.errors import InputError
-from mtplug.files import BLOCK_BYTES, StrPath, read_blocks
+from mtplug.io.reading import BLOCK_BYTES, StrPath, read_blocks
 from mtplug.lexicon.particles import LAST_WORDS, may_be_phrasal
-from mtplug.progress import progress
-from mtplug.threads import map_in_order
+from mtplug.support.errors import InputError
+from mtplug.support.progress import progress
+from mtplug.support.threads import map_in_order
 
 MAX_STREAM_BYTES = 64 << 20
 _READ_BYTES = 1 << 16

@@ -10,8 +10,8 @@ import nltk.data
 from lxml import etree
 from nltk.corpus.reader import CorpusReader
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
+from mtplug.support.errors import InputError
 
 
 def _find_package(name: str) -> Any:

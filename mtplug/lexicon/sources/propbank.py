@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
 from mtplug.lexicon.entry import normal_lemma
 from mtplug.lexicon.evidence import Record
 from mtplug.lexicon.particles import PARTICLES, has_phrasal_shape

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath, read_text
+from mtplug.io.reading import StrPath, read_text
+from mtplug.io.sheets import MAX_SHEET_BYTES, SEPARATORS, column_name, parse_sheet, split_rows
 from mtplug.lexicon.cells import VALUES, parse_forms, parse_lemma, parse_value
 from mtplug.lexicon.entry import PROPERTIES, without_placeholders
 from mtplug.lexicon.evidence import OVERRIDE, Record
 from mtplug.lexicon.particles import has_phrasal_shape
 from mtplug.lexicon.storage import parse_lexicon_sheet
-from mtplug.sheets import MAX_SHEET_BYTES, SEPARATORS, column_name, parse_sheet, split_rows
+from mtplug.support.errors import InputError
 
 _FIELDS = ("lemma", "forms", *PROPERTIES)
 _ITEM = re.compile(r"\s*(\w+)\s*=([^<>:]+)(?:([<>])\s*(-?(?:\d*\.)?\d+)\s*|(:)(.+))?")

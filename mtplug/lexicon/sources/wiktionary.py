@@ -10,8 +10,7 @@ from itertools import chain
 
 import indexed_bzip2
 
-from mtplug.errors import InputError
-from mtplug.files import BLOCK_BYTES, MAX_LINE_BYTES, StrPath, read_blocks
+from mtplug.io.reading import BLOCK_BYTES, MAX_LINE_BYTES, StrPath, read_blocks
 from mtplug.lexicon.evidence import Record
 from mtplug.lexicon.inflection import regular_forms
 from mtplug.lexicon.sources.dump import candidate_pages
@@ -19,8 +18,9 @@ from mtplug.lexicon.sources.kaikki import kaikki_verbs
 from mtplug.lexicon.sources.multistream import mismatch, read_index, selected_xml
 from mtplug.lexicon.sources.senses import Verb, to_records
 from mtplug.lexicon.sources.wikitext import parse_page
-from mtplug.progress import progress
-from mtplug.threads import available_cores
+from mtplug.support.errors import InputError
+from mtplug.support.progress import progress
+from mtplug.support.threads import available_cores
 
 _LABEL = "Reading the dump"
 

@@ -8,13 +8,13 @@ from typing import Any
 
 from nltk.corpus.reader.wordnet import WordNetCorpusReader, WordNetError
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
 from mtplug.lexicon.entry import normal_lemma
 from mtplug.lexicon.evidence import Record
 from mtplug.lexicon.particles import PREPOSITIONS, has_phrasal_shape
 from mtplug.lexicon.sources.examples import shows_split
 from mtplug.lexicon.sources.nltk_data import database_root
+from mtplug.support.errors import InputError
 
 # Frame numbers are those of wninput(5WN).
 _TRANSITIVE_FRAMES = {5, 8, 9, 10, 11, 14, 15, 16, 17, 18, 19, 20, 21, 24, 25, 30, 31}

@@ -14,8 +14,8 @@ from typing import BinaryIO, TextIO
 from isal import igzip_threaded
 from xopen import xopen
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath
+from mtplug.io.reading import StrPath
+from mtplug.support.errors import InputError
 
 _GZIP_LEVEL = 1
 _COMPRESSIONS = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}

@@ -44,3 +44,11 @@ def kernel(function: Function) -> Function:
     with the kernels that it calls.
     """
     return kernel_with()(function)
+
+
+#: A kernel that allocates nothing, and so is spared reference counts.
+loop = kernel_with(_nrt=False)
+#: A kernel whose floating-point sums may be reordered. It must not meet NaN or infinity.
+vectorised = kernel_with(fastmath=True)
+#: A small helper that is compiled into each kernel that calls it, with that kernel's options.
+inlined = kernel_with(inline="always")

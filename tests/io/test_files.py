@@ -4,37 +4,38 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtplug import InputError, files
+from mtplug import InputError
+from mtplug.io import reading
+from mtplug.io.sheets import read_sheet
+from mtplug.io.writing import atomic_directory, is_stream, text_output
 from mtplug.moses import escape, read_aligned, split_tokens, unescape
-from mtplug.outputs import atomic_directory, is_stream, text_output
-from mtplug.sheets import read_sheet
 
 
 @given(st.binary(max_size=200), st.integers(1, 50))
 def test_blocks_hold_whole_lines_and_all_the_bytes(tmp_path_factory, content, size):
     path = tmp_path_factory.getbasetemp() / "blocks"
     path.write_bytes(gzip.compress(content))
-    blocks = list(files.read_blocks(path, size=size))
+    blocks = list(reading.read_blocks(path, size=size))
     assert b"".join(blocks) == content
     assert all(block.endswith(b"\n") for block in blocks[:-1])
 
 
 def test_only_a_line_feed_ends_a_line(tmp_path):
     (tmp_path / "text").write_bytes("\ufeffa\rb\u2028c\r\n\nd".encode())
-    assert list(files.read_lines(tmp_path / "text")) == ["a\rb\u2028c", "", "d"]
+    assert list(reading.read_lines(tmp_path / "text")) == ["a\rb\u2028c", "", "d"]
 
 
 def test_invalid_utf8_names_its_line(tmp_path):
     (tmp_path / "text").write_bytes(b"a\nb\n\xe9\n")
     with pytest.raises(InputError, match="text:3: byte 0xe9"):
-        list(files.read_lines(tmp_path / "text"))
+        list(reading.read_lines(tmp_path / "text"))
 
 
 def test_a_whole_file_has_a_limit_after_decompression(tmp_path):
     (tmp_path / "text").write_bytes(gzip.compress(b"a" * 1000))
-    assert len(files.read_text(tmp_path / "text", 1000)) == 1000
+    assert len(reading.read_text(tmp_path / "text", 1000)) == 1000
     with pytest.raises(InputError, match="larger than the limit"):
-        files.read_text(tmp_path / "text", 999)
+        reading.read_text(tmp_path / "text", 999)
 
 
 def test_a_redirected_descriptor_is_a_stream(tmp_path):
@@ -44,10 +45,10 @@ def test_a_redirected_descriptor_is_a_stream(tmp_path):
 
 
 def test_an_endless_line_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_LINE_BYTES", 10)
+    monkeypatch.setattr(reading, "MAX_LINE_BYTES", 10)
     (tmp_path / "text").write_text("a" * 30)
     with pytest.raises(InputError, match="longer than the limit"):
-        list(files.read_blocks(tmp_path / "text", size=5))
+        list(reading.read_blocks(tmp_path / "text", size=5))
 
 
 @pytest.mark.parametrize(

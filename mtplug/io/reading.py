@@ -11,8 +11,8 @@ from typing import Any, BinaryIO, cast
 
 from xopen import xopen
 
-from mtplug.errors import InputError
-from mtplug.progress import progress
+from mtplug.support.errors import InputError
+from mtplug.support.progress import progress
 
 StrPath = str | os.PathLike[str]
 

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath, read_text
+from mtplug.io.reading import StrPath, read_text
+from mtplug.support.errors import InputError
 
 SEPARATORS = "\t,;|"
 MAX_SHEET_BYTES = 64 << 20

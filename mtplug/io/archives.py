@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.errors import InputError
-from mtplug.files import StrPath, open_input, read_whole
+from mtplug.io.reading import StrPath, open_input, read_whole
+from mtplug.support.errors import InputError
 
 MAX_BYTES = 4 << 30
 _ZIP = b"PK\x03\x04"

@@ -1,0 +1,1 @@
+"""Reading, writing whole or not at all, model archives, and sheets that people edit."""

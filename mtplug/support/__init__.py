@@ -1,0 +1,1 @@
+"""Small parts that all the rest share. They know nothing of Moses or of phrasal verbs."""
