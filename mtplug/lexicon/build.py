@@ -88,7 +88,7 @@ def _read_sources(sources: Sources, threads: int | None) -> Iterator[Record]:
             for location in locations:
                 yield from read(location)
     if sources.wiktionary:
-        from mtplug.lexicon.sources.wiktionary import read_wiktionary
+        from mtplug.lexicon.sources.wiktionary.reader import read_wiktionary
 
         yield from read_wiktionary(sources.wiktionary, sources.index, threads)
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from mtplug.io.reading import read_text
 from mtplug.lexicon.merge import merge
-from mtplug.lexicon.sources.dump import candidate_pages
-from mtplug.lexicon.sources.senses import to_records
-from mtplug.lexicon.sources.wikitext import parse_page
+from mtplug.lexicon.sources.wiktionary.dump import candidate_pages
+from mtplug.lexicon.sources.wiktionary.verbs import to_records
+from mtplug.lexicon.sources.wiktionary.wikitext import parse_page
 from mtplug.support.errors import InputError
 
 VERB = "==English==\n===Verb===\n"

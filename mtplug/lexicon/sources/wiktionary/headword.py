@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from mtplug.lexicon.inflection import doubled_stem
-from mtplug.lexicon.sources.senses import UNUSUAL, first_word_of
+from mtplug.lexicon.sources.wiktionary.verbs import UNUSUAL, first_word_of
 
 # `run<,,ran,run> off`, as against an inline label in `ran<l:dated>`.
 _ANGLE_FORM = re.compile(r"[^<>\s]*<(?!\w{1,3}:)([^<>]*)>")

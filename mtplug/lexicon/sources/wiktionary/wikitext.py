@@ -4,8 +4,15 @@ import re
 from collections.abc import Iterator
 
 from mtplug.lexicon.sources.examples import shows_split
-from mtplug.lexicon.sources.headword import headword_forms
-from mtplug.lexicon.sources.senses import CATEGORY, LABELS, LITERAL, Sense, Verb, distinct_forms
+from mtplug.lexicon.sources.wiktionary.headword import headword_forms
+from mtplug.lexicon.sources.wiktionary.verbs import (
+    CATEGORY,
+    LABELS,
+    LITERAL,
+    Sense,
+    Verb,
+    distinct_forms,
+)
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HEADING = re.compile(r"^(={2,6})([^=\n]+)={2,6}[ \t]*$", re.MULTILINE)

@@ -1,4 +1,4 @@
-"""Wiktionary, from an XML dump with or without its index, or from kaikki's JSON Lines."""
+"""Telling a dump's format by its content, and reading its verbs."""
 
 import codecs
 import io
@@ -13,11 +13,11 @@ import indexed_bzip2
 from mtplug.io.reading import BLOCK_BYTES, MAX_LINE_BYTES, StrPath, read_blocks
 from mtplug.lexicon.evidence import Record
 from mtplug.lexicon.inflection import regular_forms
-from mtplug.lexicon.sources.dump import candidate_pages
-from mtplug.lexicon.sources.kaikki import kaikki_verbs
-from mtplug.lexicon.sources.multistream import mismatch, read_index, selected_xml
-from mtplug.lexicon.sources.senses import Verb, to_records
-from mtplug.lexicon.sources.wikitext import parse_page
+from mtplug.lexicon.sources.wiktionary.dump import candidate_pages
+from mtplug.lexicon.sources.wiktionary.kaikki import kaikki_verbs
+from mtplug.lexicon.sources.wiktionary.multistream import mismatch, read_index, selected_xml
+from mtplug.lexicon.sources.wiktionary.verbs import Verb, to_records
+from mtplug.lexicon.sources.wiktionary.wikitext import parse_page
 from mtplug.support.errors import InputError
 from mtplug.support.progress import progress
 from mtplug.support.threads import available_cores

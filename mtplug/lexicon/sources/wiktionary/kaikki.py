@@ -8,7 +8,7 @@ from typing import Any
 from mtplug.io.reading import StrPath
 from mtplug.lexicon.particles import may_be_phrasal
 from mtplug.lexicon.sources.examples import shows_split
-from mtplug.lexicon.sources.senses import (
+from mtplug.lexicon.sources.wiktionary.verbs import (
     CATEGORY,
     LITERAL,
     UNUSUAL,
