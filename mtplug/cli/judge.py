@@ -50,7 +50,7 @@ def export(
       mtplug judge export base.fr pv.fr -r ref.fr -s test.en --size 200 -o sheet.csv
     """
     from mtplug.evaluation import export_sheet
-    from mtplug.evaluation.judge_key import key_beside
+    from mtplug.evaluation.judging.key import key_beside
 
     systems = [_systems.parse_system(argument) for argument in hypotheses]
     key = export_sheet(systems, tagger=_systems.chosen_tagger(lexicon, factors), **settings)
@@ -87,7 +87,7 @@ def report(sheets: tuple[str, ...], key: str | None, form: str, as_json: bool, s
       mtplug judge report ana.csv boris.csv --key sheet.key.json
     """
     from mtplug.evaluation import read_judgements
-    from mtplug.evaluation.tables import WRITERS
+    from mtplug.io.rendering import WRITERS
 
     found = read_judgements(sheets, key, seed=seed)
     if as_json:

@@ -19,7 +19,7 @@ def command(lowercase: bool, detok: bool, reference: str, more: tuple[str, ...])
     Example:
       mtplug multi-bleu -lc ref.fr < output.fr
     """
-    from mtplug.evaluation.multi_bleu import expand_stem, multi_bleu_line
+    from mtplug.evaluation.scripts.multi_bleu import expand_stem, multi_bleu_line
 
     references = [*expand_stem(reference), *more]
     click.echo(multi_bleu_line("-", references, lowercase=lowercase, detok=detok))

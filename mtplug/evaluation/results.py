@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mtplug.evaluation.phrasal import PhrasalAnalysis
-    from mtplug.evaluation.testset import TestSet
+    from mtplug.evaluation.inputs.testset import TestSet
+    from mtplug.evaluation.phrasal.analysis import PhrasalAnalysis
 
 JSON_VERSION = 1
 SIGNIFICANCE_LEVEL = 0.05

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.evaluation import metrics
-from mtplug.evaluation.cautions import cautions
-from mtplug.evaluation.conventions import Convention
-from mtplug.evaluation.corpus import Floats
-from mtplug.evaluation.counts import Tokenized, character_statistics
+from mtplug.evaluation.inputs.streams import Text
+from mtplug.evaluation.inputs.testset import Systems, load_test_set
+from mtplug.evaluation.metrics import formulas
+from mtplug.evaluation.metrics.cautions import cautions
+from mtplug.evaluation.metrics.conventions import Convention
+from mtplug.evaluation.metrics.numbering import Floats
+from mtplug.evaluation.metrics.statistics import Tokenized, character_statistics
 from mtplug.evaluation.results import Report, Slice, SystemScores
 from mtplug.evaluation.significance import (
     DEFAULT_SAMPLES,
@@ -21,12 +23,10 @@ from mtplug.evaluation.significance import (
     Metric,
     assess,
 )
-from mtplug.evaluation.streams import Text
-from mtplug.evaluation.testset import Systems, load_test_set
 from mtplug.support.errors import InputError
 
 if TYPE_CHECKING:
-    from mtplug.evaluation.phrasal import PhrasalAnalysis
+    from mtplug.evaluation.phrasal.analysis import PhrasalAnalysis
     from mtplug.tagging import Tagger
 
 MIN_SAMPLES, MAX_SAMPLES = 100, 100_000
@@ -82,7 +82,7 @@ def score(
     notes = list(cautions(test_set, convention))
     if source is None:
         return Report(scorer.assess(), signature, test_set, notes)
-    from mtplug.evaluation.phrasal import analyse
+    from mtplug.evaluation.phrasal.analysis import analyse
 
     phrasal = analyse(test_set, tagger, alignment, training_text)
     slices = _slices(scorer, phrasal)
@@ -129,16 +129,16 @@ class _Scorer:
         return replace(self, tokens=self.tokens.select(chosen), characters=characters)
 
     def assess(self, pv_hits: Floats | None = None) -> list[SystemScores]:
-        formulas: dict[str, Formula] = {
-            "bleu": partial(metrics.bleu, smoothing=self.tokens.convention.smoothing),
-            "nist": metrics.nist,
-            "length_ratio": metrics.length_ratio,
+        rules: dict[str, Formula] = {
+            "bleu": partial(formulas.bleu, smoothing=self.tokens.convention.smoothing),
+            "nist": formulas.nist,
+            "length_ratio": formulas.length_ratio,
         }
         table = self.tokens.statistics()
-        wanted = {name: Metric(rule, slice(table.shape[2])) for name, rule in formulas.items()}
+        wanted = {name: Metric(rule, slice(table.shape[2])) for name, rule in rules.items()}
         optional = (
-            ("chrf", metrics.chrf, self.characters),
-            ("pv_accuracy", metrics.accuracy, pv_hits),
+            ("chrf", formulas.chrf, self.characters),
+            ("pv_accuracy", formulas.accuracy, pv_hits),
         )
         for name, formula, columns in optional:
             if columns is not None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.evaluation.corpus import Floats
+from mtplug.evaluation.metrics.numbering import Floats
 from mtplug.evaluation.results import (
     SIGNIFICANCE_LEVEL,
     Comparison,

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from mtplug.evaluation import Runs, score
-from mtplug.evaluation.metrics import accuracy
+from mtplug.evaluation.metrics.formulas import accuracy
 from mtplug.evaluation.significance import Metric, assess
 
 RATE = {"rate": Metric(accuracy, slice(2))}

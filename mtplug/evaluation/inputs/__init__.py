@@ -1,0 +1,1 @@
+"""Reading a test set from plain text, SGML or XML, and lining up its segments."""

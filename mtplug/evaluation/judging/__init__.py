@@ -1,0 +1,1 @@
+"""Blind sheets on which people judge translations, and the sum of their marks."""

@@ -1,0 +1,1 @@
+"""Tokenising, counting and the formulas of the metrics."""

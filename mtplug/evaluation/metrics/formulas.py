@@ -1,0 +1,119 @@
+"""The metrics' formulas. Each takes sums in its last axis, so it scores all resamples at once."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mtplug.evaluation.metrics.conventions import Smoothing
+from mtplug.evaluation.metrics.numbering import Floats
+
+BLEU_ORDERS = 4
+NIST_ORDERS = 5
+CHRF_ORDERS = 6
+
+_CHRF_RECALL_WEIGHT = 2**2
+# NIST's penalty is one half for an output of two thirds the length.
+_NIST_BETA = -math.log(0.5) / math.log(1.5) / math.log(1.5)
+
+
+class WordCounts(NamedTuple):
+    """Views of the columns that BLEU and NIST share. The last three have one for each order."""
+
+    reference_length: Floats
+    mean_reference_length: Floats
+    totals: Floats
+    matches: Floats
+    information: Floats
+
+    @staticmethod
+    def width(orders: int) -> int:
+        return 2 + 3 * orders
+
+    @classmethod
+    def of(cls, table: Floats) -> "WordCounts":
+        return cls(table[..., 0], table[..., 1], *np.split(table[..., 2:], 3, axis=-1))
+
+    @property
+    def length(self) -> Floats:
+        return self.totals[..., 0]
+
+
+class ByOrder(NamedTuple):
+    """A metric's value for each order alone, and for all orders up to each."""
+
+    individual: Floats
+    cumulative: Floats
+
+
+def ratio(above: Floats, below: Floats) -> Floats:
+    """A quotient that is 0 where there is nothing to divide by."""
+    quotient = np.zeros(np.broadcast(above, below).shape)
+    np.divide(above, below, out=quotient, where=below > 0)
+    return quotient
+
+
+def brevity_penalty(counts: WordCounts) -> Floats:
+    """BLEU's penalty for an output that is shorter than its references."""
+    penalty = np.exp(np.minimum(0, 1 - ratio(counts.reference_length, counts.length)))
+    return np.where(counts.length > 0, penalty, 0.0)
+
+
+def bleu_orders(table: Floats, smoothing: Smoothing) -> ByOrder:
+    """Precisions and BLEU, from 0 to 1.
+
+    With smoothing, the k-th order that has no match counts 1/2^k of one. mteval also takes an
+    order without n-grams as perfect; sacreBLEU (`exp`) gives 0 for it, and for no match at all.
+    """
+    counts = WordCounts.of(table)
+    matches, has_ngrams = counts.matches, counts.totals > 0
+    if smoothing != "none":
+        unmatched = (matches == 0) & has_ngrams
+        smoothed = np.where(unmatched, 0.5 ** np.cumsum(unmatched, axis=-1), matches)
+        matches = smoothed if smoothing == "mteval" else smoothed * (matches[..., :1] > 0)
+    precisions = np.where(has_ngrams, ratio(matches, counts.totals), float(smoothing == "mteval"))
+    with np.errstate(divide="ignore"):
+        logs = np.log(precisions)
+    means = np.cumsum(logs, axis=-1) / np.arange(1, logs.shape[-1] + 1)
+    return ByOrder(np.exp(logs), np.exp(means) * brevity_penalty(counts)[..., None])
+
+
+def bleu(table: Floats, smoothing: Smoothing) -> Floats:
+    """BLEU, from 0 to 100."""
+    return 100 * bleu_orders(table, smoothing).cumulative[..., BLEU_ORDERS - 1]
+
+
+def nist_orders(table: Floats) -> ByOrder:
+    """The information in the matched n-grams, for each n-gram of the output."""
+    counts = WordCounts.of(table)
+    relative_length = np.minimum(ratio(counts.length, counts.mean_reference_length), 1)
+    with np.errstate(divide="ignore"):
+        penalty = np.exp(-_NIST_BETA * np.log(relative_length) ** 2)[..., None]
+    terms = counts.information / np.maximum(counts.totals, 1)
+    return ByOrder(terms * penalty, np.cumsum(terms, axis=-1) * penalty)
+
+
+def nist(table: Floats) -> Floats:
+    """NIST, as mteval defines it."""
+    return nist_orders(table).cumulative[..., NIST_ORDERS - 1]
+
+
+def length_ratio(table: Floats) -> Floats:
+    """The output's length over that of the references."""
+    counts = WordCounts.of(table)
+    return ratio(counts.length, counts.reference_length)
+
+
+def chrf(table: Floats) -> Floats:
+    """chrF2, from 0 to 100, of the output's, the reference's and the matched character n-grams."""
+    ours, theirs, matched = np.split(table, 3, axis=-1)
+    orders = ((ours > 0) & (theirs > 0)).sum(axis=-1)
+    precision = ratio(ratio(matched, ours).sum(axis=-1), orders)
+    recall = ratio(ratio(matched, theirs).sum(axis=-1), orders)
+    weight = _CHRF_RECALL_WEIGHT
+    return 100 * ratio((1 + weight) * precision * recall, weight * precision + recall)
+
+
+def accuracy(table: Floats) -> Floats:
+    """Hits as a percentage of chances, and NaN where there is no chance."""
+    return np.where(table[..., 1] > 0, 100 * ratio(table[..., 0], table[..., 1]), np.nan)

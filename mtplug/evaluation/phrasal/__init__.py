@@ -1,0 +1,1 @@
+"""How well the outputs translate the source's phrasal verbs."""

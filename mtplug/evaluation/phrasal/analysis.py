@@ -1,0 +1,140 @@
+"""The phrasal verbs of a test set's source, and whether each output translates them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtplug.evaluation.inputs.streams import Text
+from mtplug.evaluation.inputs.testset import TestSet
+from mtplug.evaluation.metrics.numbering import Floats
+from mtplug.evaluation.phrasal.links import Source, given_links, learnt_links
+from mtplug.evaluation.phrasal.words import Span, is_word, target_tokens
+from mtplug.tagging import Tagger
+
+SUBSETS = ("split", "adjacent", "idiomatic", "compositional")
+
+_ENOUGH_TO_ALIGN = 100
+_ROUGH_NOTE = (
+    "So few segments align only roughly: for PV accuracy, add --training-text or --alignment."
+)
+
+
+@dataclass(frozen=True)
+class Use:
+    """One occurrence of a phrasal verb in the source."""
+
+    segment: int
+    lemma: str
+    split: bool
+    idiomatic: bool | None
+    spans: tuple[Span, ...]
+    # For each reference, the positions of the tokens that translate it.
+    links: tuple[tuple[int, ...], ...] = ()
+    # For each output, whether it has all those words of some reference.
+    hits: tuple[bool, ...] = ()
+
+    @property
+    def aligned(self) -> bool:
+        return any(self.links)
+
+    @property
+    def subsets(self) -> list[str]:
+        """Which of `SUBSETS` it is in. Unknown idiomaticity is in neither of that pair."""
+        meaning = {True: ["idiomatic"], False: ["compositional"], None: []}[self.idiomatic]
+        return ["split" if self.split else "adjacent", *meaning]
+
+    def hit_rates(self, test_set: TestSet) -> list[float]:
+        """For each system, the share of its runs that hit."""
+        hits = iter(self.hits)
+        return [sum(islice(hits, len(runs))) / len(runs) for runs in test_set.systems.values()]
+
+
+@dataclass(frozen=True)
+class PhrasalAnalysis:
+    """Every use of a phrasal verb, in order, and the settings that found and aligned them."""
+
+    uses: list[Use]
+    test_set: TestSet
+    signature: str
+    notes: list[str]
+
+    def slices(self) -> Iterator[tuple[str, NDArray[np.bool_], list[Use]]]:
+        """Each slice's name, segments and uses. With two PVs, a segment may be in any two."""
+        with_pv = self._segments_of(self.uses)
+        yield "with_pv", with_pv, self.uses
+        yield "without_pv", ~with_pv, []
+        yield "all", np.ones_like(with_pv), self.uses
+        for name in SUBSETS:
+            uses = [use for use in self.uses if name in use.subsets]
+            yield name, self._segments_of(uses), uses
+
+    def _segments_of(self, uses: Sequence[Use]) -> NDArray[np.bool_]:
+        chosen = np.zeros(len(self.test_set), np.bool_)
+        chosen[[use.segment for use in uses]] = True
+        return chosen
+
+    def hit_table(self, uses: Sequence[Use]) -> Floats:
+        """Hits and chances, as (segments, outputs, 2). An unaligned use is no chance."""
+        table = np.zeros((len(self.test_set), len(self.test_set.outputs), 2))
+        for use in uses:
+            table[use.segment, :, 0] += use.hits
+            table[use.segment, :, 1] += use.aligned
+        return table
+
+
+def find_uses(source: Source) -> list[Use]:
+    """The phrasal verbs of a tagged source, not yet aligned."""
+    uses = []
+    for segment, found in source.pvs.items():
+        spans = source.spans(segment)
+        for pv in found:
+            entry = source.tagger.lexicon.get(pv.lemma)
+            # The tagger judges this very use, and the lexicon only the verb in general.
+            idiomatic = False if pv.kind == "literal" else entry.idiomatic if entry else None
+            places = tuple(spans[position] for position in (pv.verb, *pv.particles))
+            uses.append(Use(segment, pv.lemma, pv.particles[0] > pv.verb + 1, idiomatic, places))
+    return uses
+
+
+def analyse(
+    test_set: TestSet,
+    tagger: Tagger | None,
+    alignment: Text | None,
+    training_text: tuple[Text, Text] | None,
+) -> PhrasalAnalysis:
+    """Find the source's phrasal verbs, align them to the references, and look in the outputs."""
+    assert test_set.source is not None
+    tagger = tagger or Tagger()
+    source = Source(test_set.source.lines, tagger)
+    if alignment is None:
+        links = learnt_links(source, test_set.references, training_text)
+        method = "learnt" if training_text is None else "learnt+text"
+    else:
+        links, method = given_links(source, test_set.references[0], alignment), "given"
+    uses = [
+        _judge(use, positions, test_set)
+        for use, positions in zip(find_uses(source), links, strict=True)
+    ]
+    rough = method == "learnt" and len(test_set) < _ENOUGH_TO_ALIGN
+    notes = [_ROUGH_NOTE] if rough and any(use.aligned for use in uses) else []
+    return PhrasalAnalysis(uses, test_set, f"lex:{tagger.lexicon.sha256[:8]}|align:{method}", notes)
+
+
+def _judge(use: Use, positions: Sequence[Sequence[int]], test_set: TestSet) -> Use:
+    if not any(positions):
+        return replace(use, links=((),) * len(positions), hits=(False,) * len(test_set.outputs))
+    links, wanted = [], []
+    for reference, linked in zip(test_set.references, positions, strict=False):
+        tokens = target_tokens(reference.lines[use.segment])
+        links.append(tuple(position for position in linked if is_word(tokens[position])))
+        wanted.append(Counter(tokens[position] for position in links[-1]))
+    outputs = (target_tokens(output.lines[use.segment]) for output in test_set.outputs)
+    hits = tuple(
+        any(all(output.count(word) >= n for word, n in words.items()) for words in wanted if words)
+        for output in outputs
+    )
+    return replace(use, links=tuple(links), hits=hits)

@@ -1,0 +1,1 @@
+"""Writing scores as text, JSON, Markdown, LaTeX or an HTML page."""

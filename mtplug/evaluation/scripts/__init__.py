@@ -1,0 +1,1 @@
+"""Replacements for Moses' scoring scripts, which print what those print."""
