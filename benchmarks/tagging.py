@@ -14,8 +14,8 @@ from spacy.tokens import Doc
 
 from mtplug.io.reading import read_lines
 from mtplug.tagging import PhrasalVerb, Tagger, text_ranges
-from mtplug.tagging.accuracy import score_sentences
-from mtplug.tagging.treebank import read_treebank
+from mtplug.tagging.training.accuracy import score_sentences
+from mtplug.tagging.training.treebank import read_treebank
 
 PEER_LINES = 2000
 PHRASE_BATCH = 4000

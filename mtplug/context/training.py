@@ -17,7 +17,7 @@ from mtplug.moses.alignment import read_aligned
 from mtplug.support.errors import InputError
 from mtplug.support.progress import progress
 from mtplug.tagging import Tagger
-from mtplug.tagging.streaming import tag_in_step
+from mtplug.tagging.text.streaming import tag_in_step
 
 MAX_TOKENS = 200_000_000
 #: A phrasal verb's word gets options of its own once it has been seen so often.

@@ -21,8 +21,8 @@ from mtplug.tagging.matches import (
     text_ranges,
 )
 from mtplug.tagging.scanning import BOUNDARY, CUT, ENDING, WORD, Hashes
-from mtplug.tagging.streaming import check_factors
 from mtplug.tagging.tagger import Tagger, batches
+from mtplug.tagging.text.streaming import check_factors
 
 MAX_PHRASE_LENGTH = 7  # Moses' default
 _BASE = 0x9E3779B97F4A7C15

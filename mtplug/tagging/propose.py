@@ -11,8 +11,8 @@ from mtplug.lexicon.particles import has_phrasal_shape
 from mtplug.lexicon.storage import write_rows
 from mtplug.moses.tokens import Factors
 from mtplug.support.errors import InputError
-from mtplug.tagging.coverage import Survey, commonest, survey
 from mtplug.tagging.tagger import Tagger
+from mtplug.tagging.text.coverage import Survey, commonest, survey
 
 # One split use may be the tagger's mistake.
 MIN_SPLIT_USES = 2

@@ -6,14 +6,15 @@ from typing import NamedTuple
 from mtplug.lexicon import Lexicon, inflect, load_lexicon
 from mtplug.moses.tokens import Factors, split_tokens
 from mtplug.support.errors import InputError
-from mtplug.tagging import evidence, judge, matches, usage, word_classes
-from mtplug.tagging.judge import Verdicts
+from mtplug.tagging import matches
 from mtplug.tagging.matcher import Matcher, Proposal
 from mtplug.tagging.matches import KINDS, Bytes, Matches, Offsets, PhrasalVerb, Table, text_ranges
-from mtplug.tagging.model import TaggerModel, load_model
+from mtplug.tagging.model import evidence, judge, usage, word_classes
+from mtplug.tagging.model.file import TaggerModel, load_model
+from mtplug.tagging.model.judge import Verdicts
+from mtplug.tagging.model.word_sorts import word_sorts
+from mtplug.tagging.model.word_traits import extend_traits
 from mtplug.tagging.scanning import UNKNOWN
-from mtplug.tagging.word_sorts import word_sorts
-from mtplug.tagging.word_traits import extend_traits
 
 # After any verb, these may make a particle verb that the lexicon lacks.
 OPEN_PARTICLES = ("up", "out", "off", "down", "away", "back", "over", "around", "aside", "in", "on")

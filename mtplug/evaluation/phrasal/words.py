@@ -6,15 +6,12 @@ from functools import lru_cache
 
 import regex
 
+from mtplug.moses.tokeniser import ENGLISH_TOKEN
 from mtplug.moses.tokens import unescape
 
 Span = tuple[int, int]
 
 MOSES_TOKEN = re.compile(r"[^ \t]+")
-_ENGLISH_TOKEN = re.compile(
-    r"&#?\w+;|\w+?(?=n['’]t\b)|n['’]t\b|(?<=\w)['’](?:s|re|ve|ll|d|m)\b|\w+(?:(?:-|[.,]\d)\w*)*|\S",
-    re.IGNORECASE,
-)
 # Scripts that are written without spaces go by the character.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _TARGET_TOKEN = regex.compile(rf"&#?\w+;|@-@|[^\W_{_UNSPACED}]+|\S")
@@ -26,7 +23,7 @@ def source_pattern(lines: Sequence[str]) -> re.Pattern[str]:
     sample = "\n".join(lines[:_SAMPLE_LINES])
     clinging = len(re.findall(r"\w[,.?!](?!\S)", sample))
     apart = len(re.findall(r"[ |][,.?!](?![^\s|])", sample))  # A token, or a factor of one.
-    return _ENGLISH_TOKEN if clinging > apart else MOSES_TOKEN
+    return ENGLISH_TOKEN if clinging > apart else MOSES_TOKEN
 
 
 @lru_cache(maxsize=1 << 16)

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable
 from mtplug.lexicon.entry import normal_lemma
 from mtplug.lexicon.inflection import inflect
 from mtplug.lexicon.particles import ADVERBS, PARTICLES, PREPOSITIONS
+from mtplug.moses.tokeniser import tokenise_english
 
-_TOKEN = re.compile(r"\w+(?:['’-]\w+)*|\S")
 _PRONOUN = re.compile(
     r"me|you|him|her|it|us|them|this|that|\w+sel(?:f|ves)|(?:some|every|any)(?:one|body|thing)"
 )
-_DETERMINER = re.compile(r"the|an?|my|your|his|her|its|our|their|th[eo]se|this|some|one's")
+_DETERMINER = re.compile(r"the|an?|my|your|his|her|its|our|their|th[eo]se|this|some")
 # `came a long way back` has no object.
 _MEASURE = re.compile(r"(?:way|while|bit|little|lot|time|moment|minute|hour|day|week|year|mile)s?")
 _CLAUSE_WORD = re.compile(r"and|or|but|that|which|who|is|are|was|were")
@@ -26,7 +26,7 @@ def is_object(words: list[str]) -> bool:
         bool(_DETERMINER.fullmatch(words[0]))
         and not _MEASURE.fullmatch(words[-1])
         and not any(
-            word in PARTICLES or not word[:1].isalpha() or _CLAUSE_WORD.fullmatch(word)
+            word in PARTICLES or not word.lstrip("'’")[:1].isalpha() or _CLAUSE_WORD.fullmatch(word)
             for word in words[1:]
         )
     )
@@ -58,4 +58,5 @@ def shows_split(lemma: str, examples: Iterable[str], forms: Iterable[str] = ()) 
     """Whether an example splits this verb and particle, as in `write it off`."""
     verb, _, particle = normal_lemma(lemma).partition(" ")
     known = {*inflect(verb), *forms}
-    return any(_is_split(_TOKEN.findall(text.lower()), known, particle) for text in examples)
+    sentences = (tokenise_english(text.lower().replace("one's", "his")) for text in examples)
+    return any(_is_split(tokens, known, particle) for tokens in sentences)

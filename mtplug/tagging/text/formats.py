@@ -13,8 +13,8 @@ from mtplug.io.writing import text_output
 from mtplug.moses.tokens import escape, unescape
 from mtplug.support.errors import InputError
 from mtplug.tagging.matches import KINDS, PhrasalVerb
-from mtplug.tagging.streaming import Line, tag_file
 from mtplug.tagging.tagger import Tagger
+from mtplug.tagging.text.streaming import Line, tag_file
 
 CUPT_HEADER = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC PARSEME:MWE\n"
 _COLOURS = {"particle": 32, "literal": 33, "prepositional": 36, "expression": 35}

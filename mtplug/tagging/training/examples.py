@@ -6,11 +6,11 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from mtplug.lexicon import particles
-from mtplug.tagging import word_classes as classes
-from mtplug.tagging.evidence import UNRELATED
-from mtplug.tagging.marked import Marked
 from mtplug.tagging.matches import LITERAL, PARTICLE, PREPOSITIONAL
-from mtplug.tagging.treebank import Sentence, Word
+from mtplug.tagging.model import word_classes as classes
+from mtplug.tagging.model.evidence import UNRELATED
+from mtplug.tagging.training.marked import Marked
+from mtplug.tagging.training.treebank import Sentence, Word
 from mtplug.tagging.vocabulary import JOINING_HYPHEN
 
 MAX_PHRASE_LENGTH = 7  # Moses' default

@@ -6,10 +6,10 @@ import pytest
 from mtplug.io.archives import pack
 from mtplug.support.errors import InputError
 from mtplug.tagging import Tagger, evaluate_tagger, load_model, train_tagger
-from mtplug.tagging.examples import reordered
-from mtplug.tagging.marked import Marked, read_marked
-from mtplug.tagging.model import SHIPPED
-from mtplug.tagging.treebank import read_treebank
+from mtplug.tagging.model.file import SHIPPED
+from mtplug.tagging.training.examples import reordered
+from mtplug.tagging.training.marked import Marked, read_marked
+from mtplug.tagging.training.treebank import read_treebank
 
 PARTICLE = "we/PRON/2/nsubj {}/VERB/0/root off/ADP/2/compound:prt the/DET/5/det talks/NOUN/2/obj"
 PREPOSITION = "we/PRON/2/nsubj {}/VERB/0/root off/ADP/5/case the/DET/5/det bike/NOUN/2/obl"
@@ -93,7 +93,7 @@ def test_a_marked_particle_belongs_to_no_other_verb(label):
 
 
 def test_the_shipped_examples_agree_with_each_other():
-    examples = read_marked(SHIPPED.with_name("english-examples.tsv"))
+    examples = read_marked(SHIPPED.parents[1] / "training" / "english-examples.tsv")
     assert len({example[:3] for example in examples}) == len(examples) > 2000
 
 

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtplug.tagging import evidence, linear, matches, scanning, usage
-from mtplug.tagging import word_classes as classes
-from mtplug.tagging.evidence import ENTRY, FILLER, UNRELATED
-from mtplug.tagging.linear import UNIT_WEIGHT, Scores
+from mtplug.tagging import matches, scanning
 from mtplug.tagging.matches import FIRST, LENGTH, LITERAL, PARTICLE, PREPOSITIONAL, VERB, Table
+from mtplug.tagging.model import evidence, linear, usage
+from mtplug.tagging.model import word_classes as classes
+from mtplug.tagging.model.evidence import ENTRY, FILLER, UNRELATED
+from mtplug.tagging.model.linear import UNIT_WEIGHT, Scores
+from mtplug.tagging.model.word_sorts import CORE_GROUP, MOTION
 from mtplug.tagging.scanning import WORD, helper, loop
-from mtplug.tagging.word_sorts import CORE_GROUP, MOTION
 
 REASONS = (
     "the context suits a phrasal verb",

@@ -12,8 +12,8 @@ from mtplug.io.reading import StrPath, read_parallel
 from mtplug.io.writing import atomic_directory, is_stream, refuse_overwrite, text_output
 from mtplug.support.errors import InputError
 from mtplug.tagging.matches import KINDS
-from mtplug.tagging.streaming import of_kinds, tag_in_step
 from mtplug.tagging.tagger import Tagger
+from mtplug.tagging.text.streaming import of_kinds, tag_in_step
 
 INDEX_NAME = "selection.tsv"
 REST_PREFIX = "rest."

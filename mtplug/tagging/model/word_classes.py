@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.tagging import linear, matches, scanning
+from mtplug.tagging import matches, scanning
 from mtplug.tagging.matches import Table
+from mtplug.tagging.model import linear
 from mtplug.tagging.scanning import ENDING, GIVEN_POS, PADDING, TOKEN_COLUMNS, WORD, helper, loop
 
 CLASSES = (

@@ -6,10 +6,10 @@ from itertools import zip_longest
 
 from mtplug.io.reading import StrPath, decode, read_blocks
 from mtplug.io.writing import text_output
-from mtplug.tagging.formats import TagSummary, write_lines
 from mtplug.tagging.matches import KINDS
-from mtplug.tagging.streaming import BOM, Line, tag_file
 from mtplug.tagging.tagger import Tagger
+from mtplug.tagging.text.formats import TagSummary, write_lines
+from mtplug.tagging.text.streaming import BOM, Line, tag_file
 
 JOINER = "_"
 ADVERBIAL_KINDS = ("particle", "literal")

@@ -12,8 +12,8 @@ from mtplug.io.writing import text_output
 from mtplug.moses.alignment import AlignedPair, read_aligned
 from mtplug.support.errors import InputError
 from mtplug.tagging.matches import KINDS, PhrasalVerb
-from mtplug.tagging.streaming import of_kinds, tag_in_step
 from mtplug.tagging.tagger import Tagger
+from mtplug.tagging.text.streaming import of_kinds, tag_in_step
 
 MAX_TARGET_WORDS = 5
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from mtplug.io.reading import StrPath, decode, read_blocks
+from mtplug.moses.tokeniser import ENGLISH_TOKEN
 from mtplug.moses.tokens import Factors, escape
 from mtplug.support.errors import InputError
 from mtplug.tagging.matches import KINDS, PhrasalVerb
@@ -13,14 +14,6 @@ from mtplug.tagging.tagger import Tagger
 BOM = "\ufeff"
 _BLOCK_BYTES = 1 << 18
 _TOKEN = re.compile(r"([^ \t]+)")
-_RAW_TOKEN = re.compile(
-    r"""( https?://\S*[\w/]
-        | \w+(?=n['’]t\b) | n['’]t\b | (?<=\w)['’](?:s|re|ve|ll|d|m)\b
-        | (?:[a-z]\.){2,} | \b(?:mr|mrs|ms|dr|st)\. | \d+(?:[.,:/]\d+)+
-        | [\w\u0300-\u036f]+(?:[-&\u00ad\u2010\u2011][\w\u0300-\u036f]+)*
-        | \.{2,} | \S )""",
-    re.IGNORECASE | re.VERBOSE,
-)
 
 
 class Line(NamedTuple):
@@ -35,7 +28,7 @@ class Line(NamedTuple):
 
     def pieces(self) -> list[str]:
         """Blanks and tokens by turns, so that token n is piece 2n + 1."""
-        return (_RAW_TOKEN if self.raw else _TOKEN).split(self.text)
+        return (ENGLISH_TOKEN if self.raw else _TOKEN).split(self.text)
 
 
 def of_kinds(pvs: list[PhrasalVerb], kinds: Collection[str]) -> list[PhrasalVerb]:
@@ -75,7 +68,7 @@ def tag_file(
         opening = BOM if number == 1 and content.startswith(BOM) else ""
         lines = content.removeprefix(opening).removesuffix("\n").split("\n")
         texts = list(check_factors((t.rstrip("\r") for t in lines), tagger.factors, path, number))
-        tokenised = [escape(" ".join(_RAW_TOKEN.findall(t))) for t in texts] if raw else texts
+        tokenised = [escape(" ".join(ENGLISH_TOKEN.findall(t))) for t in texts] if raw else texts
         unended = -1 if content.endswith("\n") else number + len(lines) - 1
         for line, text, pvs in zip(lines, texts, tagger.tag_batch(tokenised), strict=True):
             ending = line[len(text) :] + ("" if number == unended else "\n")

@@ -8,11 +8,11 @@ import numpy as np
 
 from mtplug.io.archives import pack, unpack
 from mtplug.io.reading import StrPath
-from mtplug.tagging import evidence, word_classes
-from mtplug.tagging.linear import Weights
+from mtplug.tagging.model import evidence, word_classes
+from mtplug.tagging.model.linear import Weights
+from mtplug.tagging.model.word_classes import Traits
 from mtplug.tagging.scanning import BOUNDARY, CUT
 from mtplug.tagging.vocabulary import RESERVED
-from mtplug.tagging.word_classes import Traits
 
 KIND, VERSION = "tagger", 1
 SHIPPED = Path(__file__).with_name("english.npz")

@@ -13,21 +13,23 @@ from mtplug.lexicon.particles import PARTICLES
 from mtplug.moses.tokens import Factors
 from mtplug.support.errors import InputError
 from mtplug.support.progress import progress
-from mtplug.tagging import evidence, examples, linear, matches, usage, word_classes
-from mtplug.tagging.examples import Annotated, Span
-from mtplug.tagging.fitting import fit
-from mtplug.tagging.linear import Weights
-from mtplug.tagging.marked import Marked, read_marked
+from mtplug.tagging import matches
 from mtplug.tagging.matcher import Matcher
 from mtplug.tagging.matches import LITERAL, PARTICLE, Table, text_ranges
-from mtplug.tagging.model import TaggerModel
+from mtplug.tagging.model import evidence, linear, usage, word_classes
+from mtplug.tagging.model.file import TaggerModel
+from mtplug.tagging.model.linear import Weights
+from mtplug.tagging.model.word_classes import CLASS, CLASSES, Traits
+from mtplug.tagging.model.word_sorts import word_sorts
+from mtplug.tagging.model.word_traits import extend_traits, learn_traits, read_dictionary
 from mtplug.tagging.scanning import BOUNDARY, CUT, TOKEN_COLUMNS, WORD
 from mtplug.tagging.tagger import plausible
-from mtplug.tagging.treebank import Sentence, read_treebank
+from mtplug.tagging.training import examples
+from mtplug.tagging.training.examples import Annotated, Span
+from mtplug.tagging.training.fitting import fit
+from mtplug.tagging.training.marked import Marked, read_marked
+from mtplug.tagging.training.treebank import Sentence, read_treebank
 from mtplug.tagging.vocabulary import JOINING_HYPHEN, RESERVED
-from mtplug.tagging.word_classes import CLASS, CLASSES, Traits
-from mtplug.tagging.word_sorts import word_sorts
-from mtplug.tagging.word_traits import extend_traits, learn_traits, read_dictionary
 
 FOLDS = 5
 LESS_KNOWN_SHARE = 0.3

@@ -11,7 +11,7 @@ from mtplug.support.errors import InputError
 from mtplug.tagging.matches import PARTICLE, UNIT, Finder, PhrasalVerb, text_ranges
 from mtplug.tagging.occurrences import MAX_PHRASE_LENGTH, TrainingTextTagger
 from mtplug.tagging.tagger import Tagger
-from mtplug.tagging.treebank import Sentence, read_treebank
+from mtplug.tagging.training.treebank import Sentence, read_treebank
 
 Pair = tuple[int, int]  # the positions of a verb and of its first particle
 

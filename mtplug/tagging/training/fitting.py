@@ -3,8 +3,8 @@
 import numpy as np
 
 from mtplug.support.kernels import kernel_with
-from mtplug.tagging.linear import UNIT_WEIGHT, Scores, Weights
 from mtplug.tagging.matches import Offsets, Table
+from mtplug.tagging.model.linear import UNIT_WEIGHT, Scores, Weights
 
 
 @kernel_with(fastmath=True)

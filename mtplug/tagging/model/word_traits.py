@@ -10,9 +10,9 @@ import numpy as np
 from mtplug.io.reading import StrPath, read_lines
 from mtplug.lexicon import inflect
 from mtplug.tagging import scanning
-from mtplug.tagging import word_classes as classes
 from mtplug.tagging.matches import Offsets, Table
-from mtplug.tagging.word_classes import EDGE, Traits
+from mtplug.tagging.model import word_classes as classes
+from mtplug.tagging.model.word_classes import EDGE, Traits
 
 _PARTS = ("noun", "adj", "adv", "verb")
 _SENSE_TYPES = {"1": "noun", "2": "verb", "3": "adj", "4": "adv", "5": "adj"}

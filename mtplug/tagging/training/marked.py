@@ -6,8 +6,8 @@ from typing import NamedTuple
 from mtplug.io.reading import StrPath, read_text
 from mtplug.io.sheets import MAX_SHEET_BYTES, parse_sheet
 from mtplug.support.errors import InputError
-from mtplug.tagging.evidence import UNRELATED
 from mtplug.tagging.matches import KINDS
+from mtplug.tagging.model.evidence import UNRELATED
 
 VERSION = 1
 LABELS = (*KINDS[:UNRELATED], "unrelated")

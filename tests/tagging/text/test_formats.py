@@ -4,9 +4,9 @@ import json
 import pytest
 
 from mtplug.tagging import PhrasalVerb
-from mtplug.tagging.formats import as_highlighted
-from mtplug.tagging.streaming import Line
-from mtplug.tagging.treebank import Expression, read_treebank
+from mtplug.tagging.text.formats import as_highlighted
+from mtplug.tagging.text.streaming import Line
+from mtplug.tagging.training.treebank import Expression, read_treebank
 
 SENTENCE = "they called the meeting off ."
 CALL_OFF = {"lemma": "call off", "kind": "particle", "verb": 1, "particles": [4]}

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from mtplug.tagging import linear, matches, scanning, usage
-from mtplug.tagging import word_classes as classes
+from mtplug.tagging import matches, scanning
 from mtplug.tagging.matches import Table
+from mtplug.tagging.model import linear, usage
+from mtplug.tagging.model import word_classes as classes
+from mtplug.tagging.model.word_classes import CLASS, STEM
+from mtplug.tagging.model.word_sorts import GROUP_BITS, MOTION, PATH, TIME
 from mtplug.tagging.scanning import TOKEN_COLUMNS, WORD, helper, loop
-from mtplug.tagging.word_classes import CLASS, STEM
-from mtplug.tagging.word_sorts import GROUP_BITS, MOTION, PATH, TIME
 
 # The outcomes are the first three kinds of `matches.KINDS`, and this.
 UNRELATED = 3

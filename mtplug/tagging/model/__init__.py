@@ -1,0 +1,1 @@
+"""The trained model: its file, and how it scores candidates."""

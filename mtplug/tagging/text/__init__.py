@@ -1,0 +1,1 @@
+"""Whole files of text: tagging, joining, moving, extracting pairs, selecting and counting."""

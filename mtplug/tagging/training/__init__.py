@@ -1,0 +1,1 @@
+"""Training a model on treebanks, and measuring its accuracy."""
