@@ -6,6 +6,7 @@ from . import features as features
 from . import lexicon as lexicon
 from . import moses as moses
 from . import tagging as tagging
+from .context import Context as Context
 from .context import train_context as train_context
 from .evaluation import Report as Report
 from .evaluation import Runs as Runs
@@ -18,7 +19,6 @@ from .evaluation import score as score
 from .evaluation import write_report as write_report
 from .experiment import load_experiment as load_experiment
 from .experiment import run_experiment as run_experiment
-from .features import Context as Context
 from .features import Entailment as Entailment
 from .features import Expressions as Expressions
 from .features import Feature as Feature

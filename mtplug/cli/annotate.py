@@ -8,7 +8,7 @@ import mtplug
 from mtplug.cli import _options
 
 if TYPE_CHECKING:
-    from mtplug import Factors, Feature
+    from mtplug import Factors
 
 
 @click.command()
@@ -79,22 +79,22 @@ def command(
       mtplug annotate model/moses.ini --weights mert-work/moses.ini -o model-pv
       mtplug annotate phrase-table.gz --features present,idiomatic -o phrase-table.pv.gz
     """
-    from mtplug.features.plugins import plugin_file
+    from mtplug.features.columns.plugins import plugin_file
+    from mtplug.features.factory import make_features
     from mtplug.io.writing import refuse_overwrite
 
-    refuse_overwrite(output, [lexicon, entailment, *map(plugin_file, plugins)])
+    refuse_overwrite(output, [lexicon, training_text, entailment, *map(plugin_file, plugins)])
     names = [name for name in columns.lower().replace(",", " ").split() if name != "none"]
-    features: list[Feature] = []
-    if names:
-        features.append(
-            mtplug.PhrasalVerbs(names, lexicon, training_text=training_text, text_factors=factors)
-        )
-    if entailment:
-        features.append(mtplug.Entailment(entailment, lexicon))
-    if context:
-        features.append(mtplug.Context(*context, lexicon))
-    features += [mtplug.Expressions(path) for path in expressions]
-    features += [mtplug.load_plugin(name) for name in plugins]
+    features = make_features(
+        names,
+        lexicon=lexicon,
+        training_text=training_text,
+        text_factors=factors,
+        entailment=entailment,
+        context=mtplug.Context(*context, lexicon) if context else None,
+        expressions=expressions,
+        plugins=plugins,
+    )
     summary = mtplug.annotate(
         source, output, features, factors=factors, weights=weights, threads=threads
     )

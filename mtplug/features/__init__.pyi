@@ -1,11 +1,10 @@
-from .annotation import annotate as annotate
-from .context import Context as Context
-from .entailment import Entailment as Entailment
+from .annotation.dispatch import annotate as annotate
+from .annotation.summary import Summary as Summary
+from .columns.entailment import Entailment as Entailment
+from .columns.listed import Expressions as Expressions
+from .columns.phrasal import PhrasalVerbs as PhrasalVerbs
+from .columns.plugins import load_plugin as load_plugin
 from .explanation import explain as explain
-from .listed import Expressions as Expressions
-from .phrasal import PhrasalVerbs as PhrasalVerbs
-from .plugins import load_plugin as load_plugin
 from .protocol import Feature as Feature
 from .protocol import row_feature as row_feature
 from .showcase import demo as demo
-from .summary import Summary as Summary

@@ -1,9 +1,9 @@
 """Why a source phrase gets the values that it does."""
 
-from mtplug.features.phrasal import COLUMNS, PhrasalVerbs
+from mtplug.features.columns.phrasal import COLUMNS, PhrasalVerbs
 from mtplug.io.reading import StrPath
 from mtplug.lexicon import Lexicon
-from mtplug.moses.scanning import scan
+from mtplug.moses.table.scanning import scan
 from mtplug.moses.tokens import Factors, split_tokens
 from mtplug.tagging import Tagger
 

@@ -1,22 +1,23 @@
 """What a feature is: it names its columns and scores a batch of rows."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtplug.io.reading import StrPath
-from mtplug.moses.batch import Batch, Row, RowError, Tally
-from mtplug.moses.components import Component
-from mtplug.moses.ini import MosesConfig
+from mtplug.moses.table.batch import Batch, Row, RowError, Tally
 
 
 @runtime_checkable
 class Feature(Protocol):
-    """One or more new columns of a phrase table."""
+    """Implement `columns` and `score` to add columns of your own to a phrase table.
+
+    Two more members are optional. `settings` maps names to what the columns depend on, such as a
+    lexicon's hash, and goes into the manifest. `remarks(tally, rows)` returns sentences for the
+    summary, from what `score` counted in each `batch.tally`.
+    """
 
     @property
     def columns(self) -> Sequence[str]:
@@ -29,30 +30,12 @@ class Feature(Protocol):
         """
 
 
-@runtime_checkable
-class Described(Protocol):
-    """What a feature may offer besides: a record for the manifest and lines for the summary."""
-
-    @property
-    def settings(self) -> Mapping[str, str]:
-        """What the columns depend on, such as a lexicon's hash."""
-
-    def remarks(self, tally: Tally, rows: int) -> list[str]:
-        """Sentences about a whole table, from what `score` counted in each `batch.tally`."""
+def settings_of(feature: Feature) -> Mapping[str, str]:
+    return getattr(feature, "settings", {})
 
 
-@runtime_checkable
-class TiedToInput(Protocol):
-    """A feature for one input text, which changes a model's rows and its input too."""
-
-    def check(self, config: MosesConfig, folder: Path) -> None:
-        """Refuse a model that it cannot serve, or an output folder that holds its input."""
-
-    def copy_rows(self, batches: Iterable[Batch], table: StrPath) -> Iterator[bytes]:
-        """The blocks of rows to annotate in place of a table's own."""
-
-    def install(self, config: MosesConfig, tables: Iterable[Component], folder: Path) -> Path:
-        """Edit the new configuration, write the decoder's input beside it, and return that."""
+def remarks_of(feature: Feature, tally: Tally, rows: int) -> list[str]:
+    return feature.remarks(tally, rows) if hasattr(feature, "remarks") else []
 
 
 @dataclass(frozen=True)

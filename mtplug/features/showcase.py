@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from mtplug.features.annotation import annotate
+from mtplug.features.annotation.dispatch import annotate
 from mtplug.io.reading import StrPath, read_lines
 from mtplug.support.errors import InputError
 

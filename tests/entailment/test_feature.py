@@ -6,8 +6,8 @@ import pytest
 
 from mtplug import Factors, InputError, annotate
 from mtplug.entailment import Codes, Model
-from mtplug.features.entailment import Entailment
-from mtplug.moses.scanning import scan
+from mtplug.features.columns.entailment import Entailment
+from mtplug.moses.table.scanning import scan
 
 DOG_BETE, BETE_DOG = 0.632456, 0.455420
 SAME = 0.5**0.5  # balAPinc of a code with itself.

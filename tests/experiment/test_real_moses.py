@@ -11,11 +11,11 @@ import pytest
 
 from mtplug import annotate
 from mtplug.context import train_context
-from mtplug.features.context import Context
-from mtplug.features.phrasal import PUBLISHED, PhrasalVerbs
+from mtplug.context.rows import Context
+from mtplug.features.columns.phrasal import PUBLISHED, PhrasalVerbs
 from mtplug.moses import MosesConfig
+from mtplug.moses.config.weights import read_weights, write_weights
 from mtplug.moses.tokens import Factors
-from mtplug.moses.weights import read_weights, write_weights
 from mtplug.support.resources import MOSES_CONFIGS
 
 LEGACY = Template("""[input-factors]

@@ -7,7 +7,7 @@ import pytest
 
 import mtplug
 from mtplug.moses import MosesConfig, read_components, read_weights
-from mtplug.moses.components import TEXT_TABLES
+from mtplug.moses.config.components import TEXT_TABLES
 
 NEW_SCORES = re.compile(rb"(?m)^((?:.*?\|\|\|){2}[^|\n]*?)(?: (?:1|2\.718)){4}(?= *(?:\|\|\||$))")
 GLUE = "<s> [X] ||| <s> [S] ||| 1\n"

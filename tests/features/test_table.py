@@ -10,7 +10,7 @@ import pytest
 from xopen import xopen
 
 import mtplug
-from mtplug.features import table as table_module
+from mtplug.features.annotation import table as table_module
 
 ROWS = "call it off ||| annule ||| 0.5 0.25 ||| 0-0\nthe house ||| la maison ||| 1 1 ||| 0-0\n"
 ANNOTATED = ROWS.replace("0.25", "0.25 2.718 2.718 2.718 2.718").replace("1 1", "1 1 1 1 1 1")

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtplug.moses import Factors, RowError, scan
-from mtplug.moses.rewriting import insert_scores
+from mtplug.moses.table.new_scores import insert_scores
 
 blanks = st.sampled_from([b"", b" ", b"  ", b"\t"])
 phrases = st.binary(max_size=12).filter(lambda text: b"\n" not in text and b"||" not in text + b"|")

@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
+from mtplug.context.rows import Context
 from mtplug.experiment.steps.entailment import MODEL
 from mtplug.experiment.steps.model import INI
 from mtplug.experiment.steps.text import SOURCE, factors_of
-from mtplug.features.annotation import annotate
-from mtplug.features.context import Context
-from mtplug.features.entailment import Entailment
-from mtplug.features.phrasal import COLUMNS, PhrasalVerbs
-from mtplug.features.protocol import Feature
+from mtplug.features.annotation.dispatch import annotate
+from mtplug.features.columns.phrasal import COLUMNS
+from mtplug.features.factory import make_features
 
 
 def add_columns(
@@ -22,12 +21,11 @@ def add_columns(
     context: Path | None = None,
     text: Path | None = None,
 ) -> None:
-    features: list[Feature] = []
-    if phrasal := [column for column in columns if column in COLUMNS]:
-        features.append(PhrasalVerbs(phrasal, lexicon))
-    if entailment:
-        features.append(Entailment(entailment / MODEL))
-    if context and text:
+    features = make_features(
+        [column for column in columns if column in COLUMNS],
+        lexicon=lexicon,
+        entailment=entailment and entailment / MODEL,
         # The filtered table is pruned already.
-        features.append(Context(context / MODEL, text / SOURCE, lexicon, keep=0))
+        context=context and text and Context(context / MODEL, text / SOURCE, lexicon, keep=0),
+    )
     annotate(model / INI, folder, features, factors=factors_of(factored), threads=1)

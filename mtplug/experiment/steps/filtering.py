@@ -11,8 +11,8 @@ from mtplug.experiment.steps.model import REORDERING, read_model, text_tables, w
 from mtplug.experiment.steps.text import SOURCE
 from mtplug.io.reading import read_blocks
 from mtplug.io.writing import atomic_output
-from mtplug.moses.components import Component
-from mtplug.moses.pruning import likeliest, spans
+from mtplug.moses.config.components import Component
+from mtplug.moses.table.filtering import likeliest, spans
 from mtplug.support.errors import InputError
 
 _NONTERMINAL = re.compile(rb"(?<!\S)\[\S*\](?!\S)")

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from mtplug.features.selection import table_file
-from mtplug.moses.components import TEXT_TABLES, Component, is_legacy, read_components
-from mtplug.moses.ini import MosesConfig
-from mtplug.moses.paths import make_absolute
+from mtplug.features.annotation.selection import table_file
+from mtplug.moses.config.components import TEXT_TABLES, Component, is_legacy, read_components
+from mtplug.moses.config.ini import MosesConfig
+from mtplug.moses.config.paths import make_absolute
 
 INI = "moses.ini"
 REORDERING = "LexicalReordering"

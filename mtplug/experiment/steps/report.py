@@ -7,7 +7,7 @@ from mtplug.experiment.steps.model import read_model
 from mtplug.experiment.steps.rewriting import make_tagger
 from mtplug.experiment.steps.text import SOURCE, TARGET, WORD, WORDS, read_factor
 from mtplug.experiment.steps.tuning import OUTPUT
-from mtplug.moses.weights import read_weights
+from mtplug.moses.config.weights import read_weights
 
 _FORMATS = ("md", "html", "json")
 

@@ -4,14 +4,14 @@ import re
 import shutil
 from pathlib import Path
 
+from mtplug.context.rows import INPUT_NAME
 from mtplug.experiment.programs import moses, run
 from mtplug.experiment.steps.filtering import factors_of_table, pair_of
 from mtplug.experiment.steps.model import REORDERING, read_model, text_tables, write_model
-from mtplug.features.context import INPUT_NAME
 from mtplug.io.reading import open_input
-from mtplug.moses.components import Component, read_components
-from mtplug.moses.ini import MosesConfig
-from mtplug.moses.weights import write_weights
+from mtplug.moses.config.components import Component, read_components
+from mtplug.moses.config.ini import MosesConfig
+from mtplug.moses.config.weights import write_weights
 
 _CUBE_PRUNING = "1"
 _FIELDS_BEFORE_PROPERTIES = 6

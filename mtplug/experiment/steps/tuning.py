@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+from mtplug.context.rows import INPUT_NAME
 from mtplug.experiment.programs import MERT_MOSES, moses, run, step_threads
 from mtplug.experiment.steps.model import INI, read_model, write_model
 from mtplug.experiment.steps.text import SOURCE, WORDS, write_lines
-from mtplug.features.context import INPUT_NAME
 from mtplug.io.reading import read_parallel
-from mtplug.moses.components import read_components
-from mtplug.moses.ini import MosesConfig
-from mtplug.moses.widening import Layout, adopt_weights, layouts, table_layout
+from mtplug.moses.config.components import read_components
+from mtplug.moses.config.ini import MosesConfig
+from mtplug.moses.config.widening import Layout, adopt_weights, layouts, table_layout
 from mtplug.tagging import split_joined
 
 OUTPUT = "output.tgt"

@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import TypeVar
 
-from mtplug.moses.components import GROUP, MIXTURE, Component, is_legacy, read_components
-from mtplug.moses.ini import MosesConfig
-from mtplug.moses.weights import (
+from mtplug.moses.config.components import GROUP, MIXTURE, Component, is_legacy, read_components
+from mtplug.moses.config.ini import MosesConfig
+from mtplug.moses.config.weights import (
     check_weights,
     read_weights,
     weight_lists,

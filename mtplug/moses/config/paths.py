@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from mtplug.moses.ini import Line, MosesConfig
+from mtplug.moses.config.ini import Line, MosesConfig
 from mtplug.support.errors import InputError
 
 _PATH_KEY = re.compile(

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from mtplug.moses.components import Component, is_legacy, read_components
-from mtplug.moses.ini import Line, MosesConfig
+from mtplug.moses.config.components import Component, is_legacy, read_components
+from mtplug.moses.config.ini import Line, MosesConfig
 
 # In rising precedence. Alternate settings are weights too, but not the ones in force.
 _SECTIONS = ("weight-add", "weight", "weight-overwrite")

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mtplug.moses.components import (
+from mtplug.moses.config.components import (
     BINARY_TABLES,
     COUNT_MIXTURE,
     GROUP,
@@ -13,9 +13,9 @@ from mtplug.moses.components import (
     Component,
     read_components,
 )
-from mtplug.moses.ini import MosesConfig
-from mtplug.moses.paths import locate
-from mtplug.moses.table_kinds import REBUILD_BINARY, has_single_words, is_glue, read_head
+from mtplug.moses.config.ini import MosesConfig
+from mtplug.moses.config.paths import locate
+from mtplug.moses.table.kinds import REBUILD_BINARY, has_single_words, is_glue, read_head
 from mtplug.moses.tokens import Factors
 
 

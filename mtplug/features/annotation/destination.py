@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mtplug.features.manifest import SUFFIX, fingerprint, read_manifest
-from mtplug.features.selection import Chosen
+from mtplug.features.annotation.manifest import SUFFIX, fingerprint, read_manifest
+from mtplug.features.annotation.selection import Chosen
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import refuse_overwrite
 from mtplug.support.errors import InputError

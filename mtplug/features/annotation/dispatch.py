@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from mtplug.features.model import annotate_model
-from mtplug.features.phrasal import PhrasalVerbs
-from mtplug.features.protocol import Feature, TiedToInput
-from mtplug.features.summary import Summary
-from mtplug.features.table import TableJob, annotate_table
+from mtplug.context import Context
+from mtplug.features.annotation.model import annotate_model
+from mtplug.features.annotation.summary import Summary
+from mtplug.features.annotation.table import TableJob, annotate_table
+from mtplug.features.columns.phrasal import PhrasalVerbs
+from mtplug.features.protocol import Feature
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import is_stream, refuse_overwrite
-from mtplug.moses.table_kinds import is_config, read_head
+from mtplug.moses.table.kinds import is_config, read_head
 from mtplug.moses.tokens import Factors
 from mtplug.support.errors import InputError
 
@@ -34,9 +35,11 @@ def annotate(
     if factors.text is None:
         raise InputError("no factor holds words", remedy="name one factor as word or lemma")
     refuse_overwrite(output, (path for each in features for path in getattr(each, "inputs", ())))
+    # Its place in the list gives its columns' place, but its rows are made in a stage before them.
+    context = next((each for each in features if isinstance(each, Context)), None)
     if not is_stream(source) and is_config(read_head(source), source):
-        return annotate_model(source, output, features, factors, weights, threads)
-    if weights is not None or any(isinstance(feature, TiedToInput) for feature in features):
+        return annotate_model(source, output, features, context, factors, weights, threads)
+    if weights is not None or context:
         problem = "weights and context columns need a whole model, and this is a table"
         raise InputError(problem, path=source, remedy="give the model's moses.ini instead")
     summary, manifest = annotate_table(TableJob(source, output, factors), features, threads)

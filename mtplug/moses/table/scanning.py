@@ -8,7 +8,7 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from mtplug.moses.batch import Batch, Offsets, RowError
+from mtplug.moses.table.batch import Batch, Offsets, RowError
 from mtplug.moses.tokens import Factors
 from mtplug.support.kernels import kernel, kernel_with
 

@@ -9,15 +9,16 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.features.manifest import Manifest, earlier_annotation, first_row_fingerprint
-from mtplug.features.protocol import Described, Feature, TiedToInput
-from mtplug.features.summary import TableSummary
+from mtplug.context import Context
+from mtplug.features.annotation.manifest import Manifest, earlier_annotation, first_row_fingerprint
+from mtplug.features.annotation.summary import TableSummary
+from mtplug.features.protocol import Feature, remarks_of, settings_of
 from mtplug.io.reading import StrPath, read_blocks
 from mtplug.io.writing import atomic_output
-from mtplug.moses.batch import Batch, RowError, Tally
-from mtplug.moses.rewriting import MAX_VALUE, insert_scores
-from mtplug.moses.scanning import scan
-from mtplug.moses.table_kinds import first_row_width, is_reordering
+from mtplug.moses.table.batch import Batch, RowError, Tally
+from mtplug.moses.table.kinds import first_row_width, is_reordering
+from mtplug.moses.table.new_scores import MAX_VALUE, insert_scores
+from mtplug.moses.table.scanning import scan
 from mtplug.moses.tokens import Factors
 from mtplug.support.errors import InputError
 from mtplug.support.threads import available_cores, map_in_order
@@ -29,13 +30,17 @@ MAX_THREADS = 8
 
 @dataclass(frozen=True)
 class TableJob:
-    """A table to annotate. A `width` is the number of scores that its moses.ini declares."""
+    """A table to annotate. A `width` is the number of scores that its moses.ini declares.
+
+    With a `context`, the rows that it makes for its text are annotated in place of the table's.
+    """
 
     source: StrPath
     output: StrPath
     factors: Factors = field(default_factory=Factors)
     target_factors: Factors = field(default_factory=Factors)
     width: int | None = None
+    context: Context | None = None
 
 
 class _Part(NamedTuple):
@@ -149,9 +154,8 @@ def annotate_table(
         def work(block: bytes) -> _Part:
             return _annotate_batch(read(block), features)
 
-        for feature in features:
-            if isinstance(feature, TiedToInput):
-                blocks = feature.copy_rows(_scanned(blocks, read, job.source), job.source)
+        if job.context:
+            blocks = job.context.copy_rows(_scanned(blocks, read, job.source), job.source)
 
         tally: Tally = {}
         try:
@@ -161,7 +165,6 @@ def annotate_table(
             raise error.located(job.source, summary.rows) from error
     settings: dict[str, str] = {}
     for feature in features:
-        if isinstance(feature, Described):
-            settings |= feature.settings
-            summary.remarks += feature.remarks(tally, summary.rows)
+        settings |= settings_of(feature)
+        summary.remarks += remarks_of(feature, tally, summary.rows)
     return summary, Manifest(own_width, columns, first_row, settings)

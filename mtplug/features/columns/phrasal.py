@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.features.listed import ListFeature
+from mtplug.features.columns.listed import ListFeature
 from mtplug.io.reading import StrPath
 from mtplug.lexicon import Lexicon
-from mtplug.moses.batch import Batch, Tally
+from mtplug.moses.table.batch import Batch, Tally
 from mtplug.moses.tokens import Factors
 from mtplug.support.errors import InputError
 from mtplug.tagging import Tagger, TrainingTextTagger

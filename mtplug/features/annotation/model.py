@@ -4,20 +4,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from mtplug.features.destination import CONFIG_NAME, check_folder, output_files
-from mtplug.features.manifest import Manifest, earlier_annotation, fingerprint
-from mtplug.features.protocol import Feature, TiedToInput
-from mtplug.features.selection import Chosen, choose_tables, table_file, without_words
-from mtplug.features.summary import Summary
-from mtplug.features.table import TableJob, annotate_table, column_names
+from mtplug.context import Context
+from mtplug.features.annotation.destination import CONFIG_NAME, check_folder, output_files
+from mtplug.features.annotation.manifest import Manifest, earlier_annotation, fingerprint
+from mtplug.features.annotation.selection import Chosen, choose_tables, table_file, without_words
+from mtplug.features.annotation.summary import Summary
+from mtplug.features.annotation.table import TableJob, annotate_table, column_names
+from mtplug.features.protocol import Feature
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import atomic_directory
-from mtplug.moses.components import TEXT_TABLES, Component, read_components
-from mtplug.moses.ini import MosesConfig
-from mtplug.moses.paths import as_config_path, make_absolute
-from mtplug.moses.table_kinds import first_row_width, read_head
+from mtplug.moses.config.components import TEXT_TABLES, Component, read_components
+from mtplug.moses.config.ini import MosesConfig
+from mtplug.moses.config.paths import as_config_path, make_absolute
+from mtplug.moses.config.widening import Layout, adopt_weights, layouts, table_layout, widen
+from mtplug.moses.table.kinds import first_row_width, read_head
 from mtplug.moses.tokens import Factors
-from mtplug.moses.widening import Layout, adopt_weights, layouts, table_layout, widen
 from mtplug.support.errors import InputError
 
 
@@ -108,6 +109,7 @@ def annotate_model(
     source: StrPath,
     output: StrPath,
     features: Sequence[Feature],
+    context: Context | None,
     factors: Factors,
     weights: StrPath | None,
     threads: int | None,
@@ -118,9 +120,8 @@ def annotate_model(
         raise InputError("a model's output is a folder", path=source, remedy=remedy)
     folder, columns = Path(output).resolve(), column_names(features)
     config = MosesConfig.read(source)
-    tied = [feature for feature in features if isinstance(feature, TiedToInput)]
-    for feature in tied:
-        feature.check(config, folder)
+    if context:
+        context.check(config, folder)
     chosen, skipped = choose_tables(config, factors)
     _refuse_if_empty(source, chosen, skipped)
     present = {table.component.name: _present_layout(table.component) for table in chosen}
@@ -135,7 +136,12 @@ def annotate_model(
             name = table.component.name
             staged = staging / outputs[name].name
             job = TableJob(
-                table.file, staged, table.factors, table.target_factors, table.component.width
+                table.file,
+                staged,
+                table.factors,
+                table.target_factors,
+                table.component.width,
+                context,
             )
             done, manifest = annotate_table(job, features, threads)
             if table.on_trial and not any(done.fired.values()):
@@ -147,10 +153,10 @@ def annotate_model(
                 manifests[staged] = manifest
         _refuse_if_empty(source, summary.tables, skipped)
         config, missing = _rewritten(source, weights, present, outputs, columns)
-        for feature in tied:
+        if context:
             components = read_components(config)
             tables = [components[name] for name in outputs]
-            summary.input = Path(output, feature.install(config, tables, staging).name)
+            summary.input = Path(output, context.install(config, tables, staging).name)
         for staged, manifest in manifests.items():
             replace(manifest, config=fingerprint(bytes(config))).write(staged)
         (staging / CONFIG_NAME).write_bytes(bytes(config))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mtplug.io.reading import StrPath
 from mtplug.lexicon import Lexicon
 from mtplug.lexicon.storage import SHIPPED, as_lexicon
-from mtplug.moses.batch import Batch, Tally
+from mtplug.moses.table.batch import Batch, Tally
 from mtplug.moses.tokens import Factors
 from mtplug.tagging.matcher import Matcher
 from mtplug.tagging.matches import Finder, Matches

@@ -20,11 +20,11 @@ from mtplug.io.reading import BLOCK_BYTES, StrPath, read_lines
 from mtplug.io.writing import refuse_overwrite
 from mtplug.lexicon import Lexicon
 from mtplug.lexicon.storage import as_lexicon
-from mtplug.moses.batch import Batch, Tally
-from mtplug.moses.components import Component
-from mtplug.moses.ini import MosesConfig
-from mtplug.moses.pruning import likeliest, spans
-from mtplug.moses.rewriting import MAX_VALUE
+from mtplug.moses.config.components import Component
+from mtplug.moses.config.ini import MosesConfig
+from mtplug.moses.table.batch import Batch, Tally
+from mtplug.moses.table.filtering import likeliest, spans
+from mtplug.moses.table.new_scores import MAX_VALUE
 from mtplug.moses.tokens import Factors, split_tokens
 from mtplug.support.errors import InputError
 from mtplug.tagging import Tagger

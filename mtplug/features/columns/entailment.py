@@ -16,7 +16,7 @@ from mtplug.entailment.vocabulary import UNKNOWN
 from mtplug.io.reading import StrPath
 from mtplug.lexicon import Lexicon
 from mtplug.lexicon.storage import as_lexicon
-from mtplug.moses.batch import Batch, RowError, Tally
+from mtplug.moses.table.batch import Batch, RowError, Tally
 from mtplug.moses.tokens import Factors
 from mtplug.support.errors import InputError
 from mtplug.tagging import Tagger

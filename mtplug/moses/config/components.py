@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from mtplug.moses.ini import Line, MosesConfig
+from mtplug.moses.config.ini import Line, MosesConfig
 
 TEXT_TABLES = (
     "PhraseDictionaryMemory",

@@ -1,0 +1,1 @@
+"""Adding columns to a table or to a whole model, and recording them in a manifest."""

@@ -1,0 +1,1 @@
+"""Reading and editing a moses.ini: its lines, feature functions, paths and weights."""

@@ -1,0 +1,1 @@
+"""Phrase tables: recognising, scanning, filtering and widening their rows."""
