@@ -1,4 +1,5 @@
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,11 @@ from mtplug.cli import app
 # No deadline: the first example pays for Numba's compiling.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("pretrained") and not find_spec("transformers"):
+        pytest.skip("install the extra `pretrained`")
 
 
 def folder_from(variable, purpose):
