@@ -12,7 +12,9 @@ from mtplug.evaluation.inputs.streams import Text
 from mtplug.evaluation.inputs.testset import TestSet
 from mtplug.evaluation.metrics.numbering import Floats
 from mtplug.evaluation.phrasal.links import Source, given_links, learnt_links
-from mtplug.evaluation.phrasal.words import Span, is_word, target_tokens
+from mtplug.evaluation.phrasal.verdicts import Reason, Verdict, verdict
+from mtplug.evaluation.phrasal.words import Span, fold, is_word, target_spans, target_tokens
+from mtplug.io.reading import StrPath
 from mtplug.tagging import Tagger
 
 SUBSETS = ("split", "adjacent", "idiomatic", "compositional")
@@ -36,6 +38,14 @@ class Use:
     links: tuple[tuple[int, ...], ...] = ()
     # For each output, whether it has all those words of some reference.
     hits: tuple[bool, ...] = ()
+    # For each reference, the character offsets of the words that translate it.
+    reference_spans: tuple[tuple[Span, ...], ...] = ()
+    # A verdict for each output, or none if nothing shows what a right translation would be.
+    verdicts: tuple[Verdict, ...] = ()
+
+    @property
+    def judged(self) -> bool:
+        return bool(self.verdicts)
 
     @property
     def aligned(self) -> bool:
@@ -85,6 +95,23 @@ class PhrasalAnalysis:
             table[use.segment, :, 1] += use.aligned
         return table
 
+    def adequacy_table(self, uses: Sequence[Use]) -> Floats:
+        """Adequate and judged uses, as (segments, outputs, 2)."""
+        table = np.zeros((len(self.test_set), len(self.test_set.outputs), 2))
+        for use in uses:
+            for output, found in enumerate(use.verdicts):
+                table[use.segment, output] += found.adequate, 1
+        return table
+
+    def reason_shares(self, uses: Sequence[Use]) -> list[dict[Reason, float]]:
+        """For each system, the percentage of its verdicts, over all its runs, with each reason."""
+        outputs = zip(*(use.verdicts for use in uses if use.judged), strict=True)
+        shares = []
+        for runs in self.test_set.systems.values():
+            counts = Counter(found.reason for run in islice(outputs, len(runs)) for found in run)
+            shares.append({one: 100 * counts[one] / max(counts.total(), 1) for one in Reason})
+        return shares
+
 
 def find_uses(source: Source) -> list[Use]:
     """The phrasal verbs of a tagged source, not yet aligned."""
@@ -105,6 +132,8 @@ def analyse(
     tagger: Tagger | None,
     alignment: Text | None,
     training_text: tuple[Text, Text] | None,
+    dictionary: StrPath | None = None,
+    encoder: str | None = None,
 ) -> PhrasalAnalysis:
     """Find the source's phrasal verbs, align them to the references, and look in the outputs."""
     assert test_set.source is not None
@@ -137,4 +166,14 @@ def _judge(use: Use, positions: Sequence[Sequence[int]], test_set: TestSet) -> U
         any(all(output.count(word) >= n for word, n in words.items()) for words in wanted if words)
         for output in outputs
     )
-    return replace(use, links=tuple(links), hits=hits)
+    assert test_set.source is not None
+    english = [fold(test_set.source.lines[use.segment][slice(*span)]) for span in use.spans]
+    lines = (output.lines[use.segment] for output in test_set.outputs)
+    verdicts = tuple(
+        verdict(line, english, list(map(list, wanted))) for line in lines if any(links)
+    )
+    spans = tuple(
+        tuple(target_spans(reference.lines[use.segment])[at] for at in linked)
+        for reference, linked in zip(test_set.references, links, strict=False)
+    )
+    return replace(use, links=tuple(links), hits=hits, reference_spans=spans, verdicts=verdicts)
