@@ -34,7 +34,7 @@ def test_each_token_gets_a_vector_in_context(encoder):
 
 @pytest.mark.pretrained
 def test_a_folder_without_an_encoder_is_refused(tmp_path):
-    with pytest.raises(InputError, match=r"the folder needs config\.json"):
+    with pytest.raises(InputError, match=r"folder needs config\.json"):
         Encoder(tmp_path)
 
 
