@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.evaluation.metrics.numbering import Corpus, Ints
+from mtplug.evaluation.metrics.numbering import Ints, Segments
 
 # Few enough tokens for a block's arrays to stay in the processor's cache.
 _BLOCK_TOKENS = 1 << 16
@@ -44,14 +44,14 @@ def group_pairs(prefixes: Ints, tokens: NDArray[np.int32]) -> tuple[Ints, Ints, 
     return order, edges[:-1], edges[1:] - edges[:-1]
 
 
-def _followed(corpus: Corpus) -> NDArray[np.bool_]:
+def _followed(corpus: Segments) -> NDArray[np.bool_]:
     """Whether each token has another after it in its segment."""
     followed = np.ones(len(corpus.tokens), np.bool_)
     followed[corpus.offsets[1:][corpus.lengths > 0] - 1] = False
     return followed
 
 
-def corpus_frequencies(corpus: Corpus, orders: int) -> NDArray[np.int32]:
+def corpus_frequencies(corpus: Segments, orders: int) -> NDArray[np.int32]:
     """How often the whole corpus has the n-gram that starts at each token: (orders, tokens)."""
     frequencies = np.ones((orders, len(corpus.tokens)), np.int32)
     frequencies[0] = np.bincount(corpus.tokens)[corpus.tokens]
@@ -71,7 +71,7 @@ def corpus_frequencies(corpus: Corpus, orders: int) -> NDArray[np.int32]:
 
 
 def shared_ngrams(
-    references: Sequence[Corpus], outputs: Sequence[Corpus], orders: int
+    references: Sequence[Segments], outputs: Sequence[Segments], orders: int
 ) -> Iterator[Shared]:
     """Match all outputs against all references, segment by segment, in one pass."""
     corpora = [*references, *outputs]
@@ -85,7 +85,7 @@ def shared_ngrams(
                 for base, reference in zip(bases, references, strict=False)
             ]
         )
-        block = Corpus.join([corpus.cut(start, stop) for corpus in corpora])
+        block = Segments.join([corpus.cut(start, stop) for corpus in corpora])
         for order, (segment, first, counts) in enumerate(
             _match_block(block, stop - start, len(origins), orders), 1
         ):
@@ -94,7 +94,7 @@ def shared_ngrams(
 
 
 def _match_block(
-    block: Corpus, segments: int, reference_tokens: int, orders: int
+    block: Segments, segments: int, reference_tokens: int, orders: int
 ) -> Iterator[tuple[Ints, Ints, Ints]]:
     """For each order, the shared n-grams' segments, first positions and counts in each text."""
     texts = len(block.lengths) // segments

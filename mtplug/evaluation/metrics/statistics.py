@@ -12,7 +12,13 @@ from mtplug.evaluation.inputs.streams import Stream
 from mtplug.evaluation.metrics.conventions import Convention
 from mtplug.evaluation.metrics.formulas import CHRF_ORDERS, NIST_ORDERS, WordCounts, chrf
 from mtplug.evaluation.metrics.ngrams import Shared, corpus_frequencies, shared_ngrams
-from mtplug.evaluation.metrics.numbering import Corpus, Floats, Ints, Vocabulary, encode_characters
+from mtplug.evaluation.metrics.numbering import (
+    Floats,
+    Ints,
+    Segments,
+    TokenNumbers,
+    encode_characters,
+)
 
 # multi-bleu starts its search for the closest reference from this length and this distance.
 _MULTI_BLEU_LIMIT = 9999
@@ -30,8 +36,8 @@ class Match(NamedTuple):
 class Tokenized:
     """References and outputs, numbered by one vocabulary."""
 
-    references: list[Corpus]
-    outputs: list[Corpus]
+    references: list[Segments]
+    outputs: list[Segments]
     numbers: dict[str, int]
     convention: Convention
 
@@ -40,7 +46,7 @@ class Tokenized:
         cls, references: Sequence[Stream], outputs: Sequence[Stream], convention: Convention
     ) -> "Tokenized":
         tokenizer = convention.tokenizer
-        vocabulary = Vocabulary(tokenizer.tokens)
+        vocabulary = TokenNumbers(tokenizer.tokens)
         output_words = tokenizer.output_words or tokenizer.words
         return cls(
             [vocabulary.encode(map(tokenizer.words, convention.lines(one))) for one in references],
@@ -59,7 +65,7 @@ class Tokenized:
 
     def matches(self, orders: int) -> Iterator[Match]:
         """The matched n-grams of every order, a block of segments at a time."""
-        joined = Corpus.join(self.references)
+        joined = Segments.join(self.references)
         frequencies = corpus_frequencies(joined, orders)
         # To Perl these two words are false, so mteval takes them for no prefix at all.
         zero, empty = (self.numbers.get(word, -1) for word in ("0", ""))

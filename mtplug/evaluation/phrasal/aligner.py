@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug.evaluation.metrics.ngrams import group_pairs
-from mtplug.evaluation.metrics.numbering import Corpus, Floats, Ints, Vocabulary
+from mtplug.evaluation.metrics.numbering import Floats, Ints, Segments, TokenNumbers
 from mtplug.support.kernels import kernel_with
 
 Pair = tuple[list[str], list[str]]
@@ -130,7 +130,7 @@ def _expect(
     return seen
 
 
-def _cells(source: Corpus, target: Corpus) -> tuple[Cells, Cells, Cells]:
+def _cells(source: Segments, target: Segments) -> tuple[Cells, Cells, Cells]:
     """Number the distinct pairs of stems: each cell's pair, then each pair's two stems."""
     widths = np.repeat(target.lengths, source.lengths)
     shifts = np.repeat(target.offsets[:-1], source.lengths) - (np.cumsum(widths) - widths)
@@ -148,14 +148,14 @@ def _conditional(counts: Floats, given: Cells) -> Floats:
     return (1 - _UNALIGNED) * (counts + _PAIR_PRIOR) / totals[given]
 
 
-def _unaligned(side: Corpus) -> Floats:
+def _unaligned(side: Segments) -> Floats:
     """The chance of each token as the translation of nothing."""
     return _UNALIGNED * np.bincount(side.tokens)[side.tokens] / len(side.tokens)
 
 
 def link_strengths(pairs: Sequence[Pair]) -> list[Strengths]:
     """For each sentence pair, a (source, target) matrix of beliefs in its links, from 0 to 1."""
-    stems = Vocabulary(lambda word: [word[:_STEM_LENGTH]])
+    stems = TokenNumbers(lambda word: [word[:_STEM_LENGTH]])
     source, target = (stems.encode(pair[side] for pair in pairs) for side in (0, 1))
     cells, source_stems, target_stems = _cells(source, target)
     offsets, alone = (source.offsets, target.offsets), (_unaligned(source), _unaligned(target))

@@ -18,7 +18,7 @@ from mtplug.evaluation.metrics.formulas import (
     bleu_orders,
     nist_orders,
 )
-from mtplug.evaluation.metrics.numbering import Corpus, Floats
+from mtplug.evaluation.metrics.numbering import Floats, Segments
 from mtplug.evaluation.metrics.statistics import Tokenized
 from mtplug.io.reading import StrPath
 from mtplug.support.errors import InputError
@@ -73,7 +73,7 @@ class Evaluation:
 
     def matched_ngrams(self, system: int) -> dict[int, list[tuple[float, int, list[str]]]]:
         """For each row, the information, count and words of each n-gram that the system matched."""
-        words, joined = list(self.tokens.numbers), Corpus.join(self.tokens.references).tokens
+        words, joined = list(self.tokens.numbers), Segments.join(self.tokens.references).tokens
         found = defaultdict(list)
         for ngrams, counts, information in self.tokens.matches(ORDERS):
             for index in np.flatnonzero(counts[system]):
