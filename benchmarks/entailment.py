@@ -19,7 +19,7 @@ from scipy import sparse, special
 
 from mtplug import entailment
 from mtplug.entailment import Codes, Evaluation, LabelledPairs, Model
-from mtplug.entailment.training import generality_from
+from mtplug.entailment.learning.training import generality_from
 from mtplug.support.progress import show_progress
 
 # Each set's file, and whether its first word is French.

@@ -11,6 +11,7 @@ from scipy import sparse
 from mtplug.entailment.arrays import Floats, Ints, Sparse
 from mtplug.entailment.vocabulary import UNKNOWN, Vocabulary
 
+MAX_DIMENSIONS = 4096
 _FUNCTION_WORDS = 100
 _FUNCTION_WORD_LETTERS = 4
 

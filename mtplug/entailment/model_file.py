@@ -6,9 +6,8 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from mtplug.entailment.codes import Codes
+from mtplug.entailment.codes import MAX_DIMENSIONS, Codes
 from mtplug.entailment.model import Model
-from mtplug.entailment.settings import MAX_DIMENSIONS
 from mtplug.io.archives import as_array, pack, unpack
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import atomic_output

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import TextIO
 
-from mtplug.entailment.codes import Codes
+from mtplug.entailment.codes import MAX_DIMENSIONS, Codes
+from mtplug.entailment.learning.vector_files import read_vectors
 from mtplug.entailment.model import Model
-from mtplug.entailment.settings import MAX_DIMENSIONS
-from mtplug.entailment.vector_files import read_vectors
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import text_output
 from mtplug.support.errors import InputError

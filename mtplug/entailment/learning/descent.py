@@ -1,5 +1,7 @@
 """The solver's inner loops. Atoms are rows here, so a word is rebuilt as `code @ atoms`."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mtplug.entailment.arrays import Doubles, Floats, Ints
@@ -9,6 +11,33 @@ _vectorised = kernel_with(fastmath=True)
 # These allocate nothing, so they can take rows of arrays without counting references.
 _unowned = kernel_with(fastmath=True, _nrt=False)
 _inlined = kernel_with(fastmath=True, inline="always")
+
+
+class Ties(NamedTuple):
+    """Word `w` is tied to `neighbours[starts[w]:starts[w + 1]]`. Each tie is listed both ways."""
+
+    starts: Ints
+    neighbours: Ints
+    strengths: Floats
+
+
+class Groups(NamedTuple):
+    """Group `g`, the words `members[bounds[g]:bounds[g + 1]]`, has no tie to any other."""
+
+    members: Ints
+    bounds: Ints
+
+
+class Quadratic(NamedTuple):
+    """The objective as a function of the codes, while the atoms stand still."""
+
+    slopes: Floats
+    """Each word's products with the atoms, less its sparsity penalty. The descent uses it up."""
+    grams: Floats
+    """For each language, the atoms' products with each other."""
+    languages: Ints
+    """Each word's place in `grams`."""
+    ties: Ties
 
 
 @_inlined
@@ -35,43 +64,38 @@ def _sweep(code: Floats, slope: Floats, gram: Floats, pull: Floats, tie: np.floa
 
 
 @_unowned
-def descend_codes(
-    codes: Floats,
-    slopes: Floats,
-    grams: Floats,
-    sides: Ints,
-    graph: tuple[Ints, Ints, Floats],
-    members: Ints,
-    bounds: Ints,
-    tolerance: float,
-    sweeps: int,
-    pull: Floats,
+def _descend_group(
+    codes: Floats, objective: Quadratic, words: Ints, pull: Floats, tolerance: float, sweeps: int
 ) -> None:
-    """Minimise over the codes of each group of linked words, `members[bounds[g]:bounds[g + 1]]`.
-
-    `slopes` comes in as each word's products with the atoms, less its sparsity penalty.
-    `pull` is room for K numbers.
-    """
-    starts, neighbours, ties = graph
-    for group in range(len(bounds) - 1):
-        words = members[bounds[group] : bounds[group + 1]]
+    slopes, grams, ties = objective.slopes, objective.grams, objective.ties
+    for word in words:
+        for k in range(len(pull)):
+            if codes[word, k] > 0:
+                _subtract(slopes[word], codes[word, k], grams[objective.languages[word], k])
+    for _ in range(sweeps):
+        steepest = np.float32(0)
         for word in words:
             for k in range(len(pull)):
-                if codes[word, k] > 0:
-                    _subtract(slopes[word], codes[word, k], grams[sides[word], k])
-        for _ in range(sweeps):
-            steepest = np.float32(0)
-            for word in words:
-                for k in range(len(pull)):
-                    pull[k] = 0
-                tie = np.float32(0)
-                for link in range(starts[word], starts[word + 1]):
-                    tie += ties[link]
-                    _subtract(pull, -ties[link], codes[neighbours[link]])
-                slope = _sweep(codes[word], slopes[word], grams[sides[word]], pull, tie)
-                steepest = max(steepest, slope)
-            if steepest < tolerance:
-                break
+                pull[k] = 0
+            tie = np.float32(0)
+            for link in range(ties.starts[word], ties.starts[word + 1]):
+                tie += ties.strengths[link]
+                _subtract(pull, -ties.strengths[link], codes[ties.neighbours[link]])
+            gram = grams[objective.languages[word]]
+            steepest = max(steepest, _sweep(codes[word], slopes[word], gram, pull, tie))
+        if steepest < tolerance:
+            break
+
+
+@_vectorised
+def descend_codes(
+    codes: Floats, objective: Quadratic, groups: Groups, tolerance: float, sweeps: int
+) -> None:
+    """Sweep over each group's codes, in place, until no slope is steeper than `tolerance`."""
+    pull = np.empty(codes.shape[1], np.float32)
+    for group in range(len(groups.bounds) - 1):
+        words = groups.members[groups.bounds[group] : groups.bounds[group + 1]]
+        _descend_group(codes, objective, words, pull, tolerance, sweeps)
 
 
 @_vectorised
@@ -102,14 +126,14 @@ def descend_atoms(atoms: Floats, usage: Doubles, targets: Doubles, sweeps: int) 
 
 
 @_vectorised
-def disagreement(codes: Floats, graph: tuple[Ints, Ints, Floats]) -> float:
-    """The objective's link term. The graph lists each link twice."""
-    starts, neighbours, ties = graph
+def disagreement(codes: Floats, ties: Ties) -> float:
+    """The objective's link term."""
+    starts, neighbours, strengths = ties
     total = 0.0
     for word in range(len(codes)):
         for link in range(starts[word], starts[word + 1]):
             gap = np.float32(0)
             for k in range(codes.shape[1]):
                 gap += (codes[word, k] - codes[neighbours[link], k]) ** 2
-            total += ties[link] * gap
+            total += strengths[link] * gap
     return total / 4

@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import arrays
 
 from mtplug import InputError
 from mtplug.entailment import read_vectors
-from mtplug.entailment.vectors import frequencies_from_order
+from mtplug.entailment.learning.vectors import frequencies_from_order
 
 MATRICES = arrays(
     np.float32,

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 
 from threadpoolctl import threadpool_limits
 
-from mtplug.entailment import links as link_files
-from mtplug.entailment.corpus import Corpus
-from mtplug.entailment.links import Links
+from mtplug.entailment.learning import links as link_files
+from mtplug.entailment.learning.corpus import Corpus
+from mtplug.entailment.learning.links import Links
+from mtplug.entailment.learning.moses_folder import find_training_text
+from mtplug.entailment.learning.settings import Settings
+from mtplug.entailment.learning.training import train
+from mtplug.entailment.learning.vector_files import read_vectors
+from mtplug.entailment.learning.vectors import Vectors
 from mtplug.entailment.model import Model
 from mtplug.entailment.model_file import write_model
-from mtplug.entailment.moses_folder import find_training_text
-from mtplug.entailment.settings import Settings
-from mtplug.entailment.training import train
-from mtplug.entailment.vector_files import read_vectors
-from mtplug.entailment.vectors import Vectors
 from mtplug.io.reading import StrPath, read_lines
 from mtplug.io.writing import atomic_output
 from mtplug.moses.alignment import AlignedPair, read_aligned

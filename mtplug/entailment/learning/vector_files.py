@@ -3,13 +3,14 @@
 import codecs
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, takewhile
 from typing import BinaryIO
 
 import numpy as np
 
 from mtplug.entailment.arrays import Floats
-from mtplug.entailment.vectors import Vectors, frequencies_from_order
+from mtplug.entailment.learning.vectors import Vectors, frequencies_from_order
 from mtplug.io.reading import BLOCK_BYTES, MAX_LINE_BYTES, StrPath, open_input
 from mtplug.support.errors import InputError
 
@@ -60,23 +61,25 @@ def _irregular_row(line: bytes, width: int, path: StrPath, number: int) -> tuple
     raise InputError(problem, path=path, line=number, remedy="correct or remove the line")
 
 
-def _text_parts(blocks: Iterator[bytes], width: int, path: StrPath, line: int) -> Iterator[_Part]:
-    from mtplug.entailment.number_rows import parse_rows  # Numba is slow to import.
+def _regular_rows(lines: list[bytes], width: int) -> _Part | None:
+    """The rows, if each is one word and `width` finite numbers."""
+    with suppress(ValueError):
+        words, numbers = zip(*(line.split(maxsplit=1) for line in lines), strict=True)
+        values = np.loadtxt(numbers, np.float32, comments=None, ndmin=2, encoding="ascii")
+        if values.shape == (len(words), width) and np.isfinite(values).all():
+            return list(words), values
+    return None
 
+
+def _text_parts(blocks: Iterator[bytes], width: int, path: StrPath, line: int) -> Iterator[_Part]:
     for block in blocks:
-        ended = block if block.endswith(b"\n") else block + b"\n"
-        lines = ended.count(b"\n")
-        # If a block has more rows than this, one of these is too short and stops the reading.
-        room = min(lines, len(ended) // (2 * width) + 1)
-        values, places = np.zeros((room, width), np.float32), np.zeros((room, 4), np.int64)
-        size = parse_rows(np.frombuffer(ended, np.uint8), values, places)
-        values, (starts, ends, counts, numbers) = values[:size], places[:size].T
-        words = [ended[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
-        for row in np.flatnonzero((counts != width) | ~np.isfinite(values).all(axis=1)):
-            text = ended[starts[row] : ended.index(b"\n", starts[row])]
-            words[row], values[row] = _irregular_row(text, width, path, line + int(numbers[row]))
-        line += lines
-        yield words, values
+        lines = {n: text for n, text in enumerate(block.split(b"\n"), line) if text.strip()}
+        line += block.count(b"\n")
+        if regular := _regular_rows(list(lines.values()), width):
+            yield regular
+        elif lines:
+            rows = [_irregular_row(text, width, path, number) for number, text in lines.items()]
+            yield [word for word, _ in rows], np.stack([values for _, values in rows])
 
 
 def _binary_parts(blocks: Iterator[bytes], width: int, path: StrPath) -> Iterator[_Part]:

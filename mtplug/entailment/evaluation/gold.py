@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from mtplug.entailment.links import Links, read_dictionary
+from mtplug.entailment.learning.links import Links, read_dictionary
 from mtplug.entailment.pairs import LabelledPairs, read_labelled, read_verdicts, write_labelled
 from mtplug.entailment.vocabulary import fold
 from mtplug.io.reading import StrPath

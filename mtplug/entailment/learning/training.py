@@ -7,11 +7,11 @@ import numpy as np
 
 from mtplug.entailment.arrays import Doubles, Floats
 from mtplug.entailment.codes import Codes
-from mtplug.entailment.links import Links, link_matrix
+from mtplug.entailment.learning.links import Links, link_matrix
+from mtplug.entailment.learning.settings import Settings
+from mtplug.entailment.learning.solver import factorise
+from mtplug.entailment.learning.vectors import LENGTH, Vectors, standardise
 from mtplug.entailment.model import Model
-from mtplug.entailment.settings import Settings
-from mtplug.entailment.solver import factorise
-from mtplug.entailment.vectors import LENGTH, Vectors, standardise
 from mtplug.support.errors import InputError
 from mtplug.version import __version__
 

@@ -17,9 +17,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from threadpoolctl import threadpool_limits
 
-from mtplug.entailment import descent
 from mtplug.entailment.arrays import Doubles, Floats, Ints, Sparse
-from mtplug.entailment.settings import Settings
+from mtplug.entailment.learning import descent
+from mtplug.entailment.learning.descent import Groups, Quadratic, Ties
+from mtplug.entailment.learning.settings import Settings
 from mtplug.support.errors import InputError
 from mtplug.support.progress import progress
 from mtplug.support.threads import map_in_order
@@ -64,7 +65,7 @@ class _Problem:
         else:
             ties = sparse.block_array([[None, links], [links.T, None]], format="csr")
             ties = ties * settings.link_weight
-        self.graph = (ties.indptr.astype(int), ties.indices.astype(int), ties.data.astype("f"))
+        self.ties = Ties(ties.indptr.astype(int), ties.indices.astype(int), ties.data.astype("f"))
         labels = connected_components(ties, directed=False)[1]
         self.members = np.argsort(labels, kind="stable")
         self.bounds = np.concatenate([[0], np.cumsum(np.bincount(labels))])
@@ -79,6 +80,7 @@ class _Problem:
     def fit_codes(self, codes: Floats, atoms: list[Floats], tolerance: float, sweeps: int) -> None:
         slopes = np.empty_like(codes)
         grams = np.stack([side @ side.T for side in atoms])
+        objective = Quadratic(slopes, grams, self.sides, self.ties)
 
         def correlate(chunk: tuple[int, int]) -> None:
             vectors, out = self._rows(chunk, slopes)
@@ -86,9 +88,8 @@ class _Problem:
             out -= self.sparsities[chunk[0]]
 
         def descend(first: int) -> None:
-            bounds = self.bounds[first : first + _CHUNK + 1]
-            problem = slopes, grams, self.sides, self.graph, self.members, bounds
-            descent.descend_codes(codes, *problem, tolerance, sweeps, np.empty_like(codes[0]))
+            groups = Groups(self.members, self.bounds[first : first + _CHUNK + 1])
+            descent.descend_codes(codes, objective, groups, tolerance, sweeps)
 
         list(map_in_order(correlate, self.chunks, self.threads))
         list(map_in_order(descend, range(0, len(self.bounds) - 1, _CHUNK), self.threads))
@@ -110,7 +111,7 @@ class _Problem:
 
     def fit_atoms(self, codes: Floats, atoms: list[Floats], random: np.random.Generator) -> float:
         """Improve the atoms in place, and return the mean objective."""
-        total = self.energy + descent.disagreement(codes, self.graph)
+        total = self.energy + descent.disagreement(codes, self.ties)
         for side, (usage, targets) in enumerate(self.products(codes)):
             descent.descend_atoms(atoms[side], usage, targets, 2)
             _redraw_unused(atoms[side], usage, self.vectors[side], random)
@@ -144,14 +145,15 @@ def _warm_up(
         return batch
 
     atoms = _unit_rows(draw(settings.dimensions))
-    alone = np.zeros(size + 1, int)
-    graph, each = (alone, alone[:0], np.zeros(0, "f")), np.arange(size + 1)
-    pull = np.empty(len(atoms), "f")
+    languages = np.zeros(size, int)
+    untied = Ties(np.zeros(size + 1, int), np.zeros(0, int), np.zeros(0, "f"))
+    singly = Groups(np.arange(size), np.arange(size + 1))
     # Long strides carry the atoms quickly to their places; short ones then average the noise out.
     for stride in np.linspace(1.8, 0.05, _WARM_UP_BATCHES, dtype="f"):
         batch, codes = draw(size), np.zeros((size, len(atoms)), "f")
         slopes, grams = batch @ atoms.T - np.float32(settings.sparsity), (atoms @ atoms.T)[None]
-        descent.descend_codes(codes, slopes, grams, alone, graph, each, each, 0.0, 3, pull)
+        objective = Quadratic(slopes, grams, languages, untied)
+        descent.descend_codes(codes, objective, singly, tolerance=0.0, sweeps=3)
         usage, targets = (total.astype(float) for total in descent.code_products(codes, batch))
         best = atoms.copy()
         descent.descend_atoms(best, usage, targets, 1)

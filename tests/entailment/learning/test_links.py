@@ -9,7 +9,7 @@ from mtplug.entailment import (
     read_table_links,
     write_labelled,
 )
-from mtplug.entailment.links import link_matrix
+from mtplug.entailment.learning.links import link_matrix
 from mtplug.entailment.vocabulary import Vocabulary
 
 SOURCE, TARGET = Vocabulary(["drug", "it's"]), Vocabulary(["drogue", "médicament", "c'est"])

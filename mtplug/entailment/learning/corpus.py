@@ -9,8 +9,8 @@ import numpy as np
 from scipy import linalg, sparse
 
 from mtplug.entailment.arrays import Floats, Ints, Sparse
-from mtplug.entailment.links import first_factor
-from mtplug.entailment.vectors import Vectors
+from mtplug.entailment.learning.links import first_factor
+from mtplug.entailment.learning.vectors import Vectors
 from mtplug.entailment.vocabulary import fold
 from mtplug.support.errors import InputError
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from mtplug.entailment.codes import MAX_DIMENSIONS
 from mtplug.support.errors import InputError
 
-MAX_DIMENSIONS = 4096
 MAX_PENALTY = 1_000_000
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mtplug.entailment.arrays import Floats
-from mtplug.entailment.metrics import always_yes, evaluate, mcnemar
+from mtplug.entailment.evaluation.metrics import always_yes, evaluate, mcnemar
 from mtplug.entailment.model_file import load_model
 from mtplug.entailment.pairs import LabelledPairs, read_labelled
 from mtplug.io.reading import StrPath

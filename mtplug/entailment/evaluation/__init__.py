@@ -1,0 +1,1 @@
+"""Judging models on labelled pairs, and making such pairs."""

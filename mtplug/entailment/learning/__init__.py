@@ -1,0 +1,1 @@
+"""Learning sparse codes from dense vectors and links, and reading both from files."""
