@@ -10,6 +10,7 @@ from types import FrameType
 
 import click
 
+from mtplug.io.guard import one_call
 from mtplug.support.errors import MtplugError
 from mtplug.support.progress import show_progress
 from mtplug.version import __version__
@@ -32,7 +33,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            return super().invoke(ctx)
+            with one_call():
+                return super().invoke(ctx)
         except MtplugError as error:
             raise click.ClickException(str(error)) from error
         except KeyboardInterrupt:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug.io.reading import StrPath, open_input, read_whole
-from mtplug.support.errors import InputError
+from mtplug.support.errors import InputError, refuse_newer
 
 MAX_BYTES = 4 << 30
 _ZIP = b"PK\x03\x04"
@@ -65,11 +65,7 @@ def unpack(
         header = json.loads(arrays["header"].tobytes())
         if header["format"] != f"mtplug-{kind}":
             raise foreign
-        if header["version"] > version:
-            problem = (
-                f"the model has format version {header['version']}; this mtplug reads {version}"
-            )
-            raise InputError(problem, path=path, remedy="upgrade mtplug")
+        refuse_newer(header["version"], version, path)
         yield header, arrays
     except _DAMAGE as error:
         problem = "the model file is cut off or damaged"

@@ -11,10 +11,10 @@ from typing import Any, BinaryIO, cast
 
 from xopen import xopen
 
+from mtplug.io.guard import StrPath as StrPath
+from mtplug.io.guard import record_input
 from mtplug.support.errors import InputError
 from mtplug.support.progress import progress
-
-StrPath = str | os.PathLike[str]
 
 BLOCK_BYTES = 1 << 20
 MAX_LINE_BYTES = 64 << 20
@@ -49,6 +49,7 @@ class _Source(io.RawIOBase):
 
 
 def _open_raw(path: StrPath) -> Any:
+    record_input(path)
     if path == "-":
         return nullcontext(sys.stdin.buffer)
     try:
@@ -72,8 +73,13 @@ def open_input(path: StrPath, *, label: str | None = None) -> Iterator[BinaryIO]
         yield cast(BinaryIO, io.BufferedReader(_Source(plain.readinto, path, None)))
 
 
+def without_bom(start: bytes) -> bytes:
+    """The start of a file without the byte order mark that some editors put there."""
+    return start.removeprefix(codecs.BOM_UTF8)
+
+
 def read_blocks(
-    path: StrPath, *, size: int = BLOCK_BYTES, label: str | None = None
+    path: StrPath, *, size: int = BLOCK_BYTES, label: str | None = None, keep_bom: bool = True
 ) -> Generator[bytes, None, None]:
     """Yield a file's bytes in blocks of whole lines. Only the last may lack its newline."""
     with open_input(path, label=label) as stream:
@@ -85,7 +91,8 @@ def read_blocks(
                     path=path,
                     remedy="check that this is a text file whose lines end in a line feed",
                 )
-            yield block + rest
+            yield block + rest if keep_bom else without_bom(block + rest)
+            keep_bom = True
 
 
 def decode(block: bytes, path: StrPath, first_line: int = 1) -> str:
@@ -115,14 +122,14 @@ def read_whole(stream: BinaryIO, limit: int, path: StrPath) -> bytes:
 def read_text(path: StrPath, limit: int = MAX_TEXT_BYTES) -> str:
     """Return a whole UTF-8 file without its byte order mark."""
     with open_input(path) as stream:
-        return decode(read_whole(stream, limit, path).removeprefix(codecs.BOM_UTF8), path)
+        return decode(without_bom(read_whole(stream, limit, path)), path)
 
 
 def read_lines(path: StrPath, *, label: str | None = None) -> Iterator[str]:
     """Yield UTF-8 lines without their LF or CRLF and without a BOM. Only LF ends a line."""
     number = 1
-    for block in read_blocks(path, label=label):
-        text = decode(block.removeprefix(codecs.BOM_UTF8) if number == 1 else block, path, number)
+    for block in read_blocks(path, label=label, keep_bom=False):
+        text = decode(block, path, number)
         lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
         number += len(lines)
         yield from lines

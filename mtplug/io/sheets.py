@@ -17,6 +17,14 @@ _HEADER_SEARCH_ROWS = 200
 # A `#` that is a whole cell heads a column of row numbers.
 _COMMENT = re.compile(rf' *"?#(?!"?[{SEPARATORS}])')
 
+#: Yes and no as people and spreadsheets spell them, in lower case.
+YES_OR_NO = dict.fromkeys(("yes", "y", "true", "t", "1", "1.0"), True) | dict.fromkeys(
+    ("no", "n", "false", "f", "0", "0.0"), False
+)
+# Those least likely inside a cell come first. CELEX separates its fields with backslashes.
+_HEADERLESS_SEPARATORS = "\\;|,"
+_SAMPLE_CHARACTERS = 100_000
+
 Row = tuple[int, list[str]]
 
 
@@ -121,6 +129,28 @@ def read_sheet(path: StrPath, required: Collection[str]) -> Sheet:
     return parse_sheet(read_text(path, MAX_SHEET_BYTES), required, path)
 
 
+def find_separator(text: str) -> str:
+    """What separates the cells of a headerless table: a tab, what most lines hold, or a space."""
+    lines = [line.strip(" \t") for line in text[:_SAMPLE_CHARACTERS].splitlines()]
+    lines = [line for line in lines if line and not line.startswith("# ")]
+    if any("\t" in line for line in lines):
+        return "\t"
+    holding = {mark: sum(mark in line for line in lines) for mark in _HEADERLESS_SEPARATORS}
+    commonest = max(holding, key=holding.__getitem__)
+    return commonest if 2 * holding[commonest] >= len(lines) else " "
+
+
+def parse_headerless(text: str, path: StrPath) -> list[Row]:
+    """The rows of a table that may have no header, without comments and empty rows."""
+    rows = split_rows(text, find_separator(text), path)
+    return [(number, cells) for number, cells in rows if not cells[0].startswith("#")]
+
+
 def as_text_cell(text: str) -> str:
     """Keep a spreadsheet from running a cell as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def from_text_cell(cell: str) -> str:
+    """Undo `as_text_cell`."""
+    return cell[1:] if cell.startswith("'") and as_text_cell(cell[1:]) == cell else cell

@@ -1,26 +1,32 @@
-"""Writing files and folders whole or not at all. `-` is standard output."""
+"""Writing files whole or not at all, and never over an input. `-` is standard output."""
 
+import fcntl
 import io
 import os
 import re
 import secrets
 import shutil
+import stat
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from isal import igzip_threaded
 from xopen import xopen
 
-from mtplug.io.reading import StrPath
+from mtplug.io.guard import StrPath, record_input, record_output, refuse_input, writing_to
 from mtplug.support.errors import InputError
 
 _GZIP_LEVEL = 1
 _COMPRESSIONS = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
 # These are links to a regular file when the shell has redirected them to one.
 _STANDARD_STREAM = re.compile(r"/dev/std(?:in|out|err)|/(?:dev|proc/self)/fd/\d+")
+
+#: Inside `together`, each output's hidden file, by the name that it will take.
+_waiting: ContextVar[dict[Path, Path] | None] = ContextVar("waiting", default=None)
 
 
 def is_stream(path: StrPath) -> bool:
@@ -32,21 +38,32 @@ def is_stream(path: StrPath) -> bool:
 
 def refuse_overwrite(output: StrPath, inputs: Iterable[StrPath | None]) -> None:
     """Stop if the output is one of the inputs, under whatever name."""
-    if output == "-" or not os.path.isfile(output):
-        return
-    for path in ("/dev/stdin" if given == "-" else given for given in inputs):
-        if path is not None and os.path.exists(path) and os.path.samefile(output, path):
-            raise InputError(
-                "the output would overwrite an input", path=output, remedy="choose another output"
-            )
+    with writing_to(output):
+        record_input(*inputs)
 
 
-def _partial_name(target: Path) -> Path:
-    return target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.partial")
+def check_output(path: StrPath) -> None:
+    """Refuse to replace an input or a read-only file. Call it to fail before long work."""
+    refuse_input(path)
+    _refuse_read_only(path)
+
+
+def _refuse_read_only(path: StrPath) -> None:
+    # Renaming ignores a file's permissions, and so does root.
+    if path != "-" and os.path.isfile(path):
+        writable = os.stat(path).st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
+        if not writable or not os.access(path, os.W_OK):
+            remedy = "choose another output, or make it writable"
+            raise InputError("this file is read-only", path=path, remedy=remedy)
+
+
+def hidden_name(target: Path, suffix: str = "partial") -> Path:
+    return target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.{suffix}")
 
 
 @contextmanager
-def _blaming(path: StrPath) -> Iterator[None]:
+def blaming(path: StrPath) -> Iterator[None]:
+    """Tell the system's errors as a failure to write this output."""
     try:
         yield
     except BrokenPipeError:
@@ -60,36 +77,120 @@ def _blaming(path: StrPath) -> Iterator[None]:
 
 
 @contextmanager
-def raw_output(path: StrPath, *, inputs: Iterable[StrPath | None] = ()) -> Iterator[BinaryIO]:
+def locked(*folders: Path) -> Iterator[None]:
+    """Keep other runs from putting their outputs in these folders meanwhile."""
+    with ExitStack() as stack:
+        for folder in sorted(set(folders)):
+            with suppress(OSError):  # Some network file systems cannot lock a folder.
+                stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+
+
+def put_in_place(new: Mapping[Path, Path], obsolete: Iterable[Path] = ()) -> None:
+    """Move each new file to the name that is its key, and remove the obsolete: all or none.
+
+    The old files leave before a new one arrives, so that not even `kill -9` leaves a mixture.
+    """
+    replaced = [*reversed([*new]), *obsolete]
+    aside = {name: hidden_name(name, "old") for name in replaced if os.path.lexists(name)}
+    if len(replaced) == 1 and new:  # One rename is atomic by itself.
+        aside = {}
+    with ExitStack() as undo:
+        for source, target in [*aside.items(), *((file, name) for name, file in new.items())]:
+            undo.callback(_move_back, source, target)
+            source.replace(target)
+        undo.pop_all()
+    for old in aside.values():
+        old.unlink()
+    for name in new:
+        record_output(name)
+
+
+def _move_back(source: Path, target: Path) -> None:
+    if not os.path.lexists(source) and os.path.lexists(target):
+        target.replace(source)
+
+
+@contextmanager
+def _group() -> Iterator[dict[Path, Path]]:
+    """Yield a place for hidden files, by the name that each takes if the block succeeds."""
+    waiting: dict[Path, Path] = {}
+    try:
+        yield waiting
+        if waiting:
+            with blaming(next(iter(waiting))), locked(*(name.parent for name in waiting)):
+                put_in_place(waiting)
+    finally:
+        for file in waiting.values():
+            with suppress(OSError):
+                file.unlink()
+
+
+@contextmanager
+def together() -> Iterator[None]:
+    """Hold back the files that are written inside, so that all of them appear or none does."""
+    with _present_group() as waiting:
+        token = _waiting.set(waiting)
+        try:
+            yield
+        finally:
+            _waiting.reset(token)
+
+
+def _present_group() -> AbstractContextManager[dict[Path, Path]]:
+    waiting = _waiting.get()
+    return _group() if waiting is None else nullcontext(waiting)
+
+
+@contextmanager
+def _hidden_file(path: StrPath) -> Iterator[BinaryIO]:
+    target = Path(os.path.realpath(path))
+    with _present_group() as waiting:
+        if target in waiting:
+            problem = "two of the outputs are the same file"
+            raise InputError(problem, path=path, remedy="give each its own name")
+        waiting[target] = hidden_name(target)
+        try:
+            with open(waiting[target], "xb") as stream:
+                if target.exists():
+                    shutil.copymode(target, waiting[target])
+                yield stream
+        except BaseException:
+            waiting.pop(target).unlink(missing_ok=True)
+            raise
+
+
+@contextmanager
+def raw_output(
+    path: StrPath, *, inputs: Iterable[StrPath | None] = (), editing: bool = False
+) -> Iterator[BinaryIO]:
     """Like `atomic_output`, but write the bytes as they are whatever the name."""
-    refuse_overwrite(path, inputs)
-    with _blaming(path):
+    with nullcontext() if editing else writing_to(path), blaming(path):
+        record_input(*inputs)
+        _refuse_read_only(path)
         if path == "-":
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
         elif is_stream(path) or os.path.isdir(path):  # A folder fails here, before any work.
-            with open(path, "wb") as stream:
+            with open(path, "ab") as stream:
                 yield stream
         else:
-            target = Path(path).resolve()
-            partial = _partial_name(target)
-            try:
-                with open(partial, "xb") as stream:
-                    if target.exists():
-                        shutil.copymode(target, partial)
-                    yield stream
-                partial.replace(target)
-            finally:
-                partial.unlink(missing_ok=True)
+            with _hidden_file(path) as stream:
+                yield stream
 
 
 @contextmanager
 def atomic_output(
-    path: StrPath, *, inputs: Iterable[StrPath | None] = (), threads: int = 1
+    path: StrPath, *, inputs: Iterable[StrPath | None] = (), editing: bool = False, threads: int = 1
 ) -> Iterator[BinaryIO]:
-    """Write a file that appears on success only, compressed if its suffix says so."""
+    """Write a file that appears on success only, compressed if its suffix says so.
+
+    It may not be a file that the running call reads or one of `inputs`, unless `editing` says that
+    changing this very file is the job.
+    """
     compression = _COMPRESSIONS.get(Path(path).suffix)
-    with raw_output(path, inputs=inputs) as raw:
+    with raw_output(path, inputs=inputs, editing=editing) as raw:
         if compression is None:
             yield raw
         elif compression == "gz" and threads > 1:  # xopen would give ISA-L one thread only.
@@ -101,31 +202,13 @@ def atomic_output(
 
 
 @contextmanager
-def text_output(path: StrPath, *, inputs: Iterable[StrPath | None] = ()) -> Iterator[TextIO]:
+def text_output(
+    path: StrPath, *, inputs: Iterable[StrPath | None] = (), editing: bool = False
+) -> Iterator[TextIO]:
     """`atomic_output` for UTF-8 text, with line ends written as given."""
-    with atomic_output(path, inputs=inputs) as stream:
+    with atomic_output(path, inputs=inputs, editing=editing) as stream:
         text = io.TextIOWrapper(stream, encoding="utf-8", newline="")
         try:
             yield text
         finally:
             text.detach()
-
-
-@contextmanager
-def atomic_directory(path: StrPath) -> Iterator[Path]:
-    """Yield a folder to fill. On success its files move to `path`, beside any others there."""
-    target = Path(path).resolve()
-    with _blaming(path):
-        target.parent.mkdir(parents=True, exist_ok=True)
-        existed = target.exists()
-        staging = _partial_name(target / "new" if existed else target)
-        staging.mkdir()
-        try:
-            yield staging
-            if existed:
-                for file in sorted(staging.iterdir(), key=os.path.getmtime):
-                    file.replace(target / file.name)
-            else:
-                staging.rename(target)
-        finally:
-            shutil.rmtree(staging, ignore_errors=True)

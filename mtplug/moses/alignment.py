@@ -19,22 +19,31 @@ class AlignedPair(NamedTuple):
     links: list[tuple[int, int]]
 
 
-def parse_links(
-    points: str, source_length: int, target_length: int, path: StrPath, line: int
+def parse_points(
+    points: str, path: StrPath | None = None, line: int | None = None
 ) -> list[tuple[int, int]]:
-    """Read a line such as `0-0 1-2`, checking each point against the sentence lengths."""
+    """Read alignment points such as `0-0 1-2`, from a line or from a table row's field."""
     if not _POINTS.fullmatch(points):
+        is_giza = points.startswith("# Sentence pair") or "({" in points
+        found = "GIZA's format, as in A3.final" if is_giza else repr(points[:60])
         raise InputError(
-            f"expected alignment points such as `0-0 1-2`, found {points[:60]!r}",
+            f"expected alignment points such as `0-0 1-2`, found {found}",
             path=path,
             line=line,
             remedy="give Moses' symmetrised alignment, such as aligned.grow-diag-final-and",
         )
     numbers = list(map(int, points.replace("-", " ").split()))
-    sources, targets = numbers[::2], numbers[1::2]
-    links = list(zip(sources, targets, strict=True))
-    if links and (max(sources) >= source_length or max(targets) >= target_length):
-        i, j = next((i, j) for i, j in links if i >= source_length or j >= target_length)
+    return list(zip(numbers[::2], numbers[1::2], strict=True))
+
+
+def parse_links(
+    points: str, source_length: int, target_length: int, path: StrPath, line: int | None = None
+) -> list[tuple[int, int]]:
+    """Like `parse_points`, but check each point against the lengths of the two sides."""
+    links = parse_points(points, path, line)
+    for i, j in links:
+        if i < source_length and j < target_length:
+            continue
         raise InputError(
             f"the point {i}-{j} lies outside a sentence pair "
             f"of {source_length} and {target_length} tokens",

@@ -62,6 +62,14 @@ class Factors:
         """The factor that holds the token's text: the word, or failing that the lemma."""
         return self.lemma if self.word is None else self.word
 
+    def factor_of(self, token: str, place: int | None) -> str:
+        """A token's factor at this place, or its last if it has too few. None is the first."""
+        return token.split(self.delimiter, (place or 0) + 1)[: (place or 0) + 1][-1]
+
+    def text_of(self, token: str) -> str:
+        """A token's word, or failing that its lemma, still escaped."""
+        return self.factor_of(token, self.text)
+
     def select(self, numbers: tuple[int, ...]) -> "Factors":
         """The positions in a table whose tokens hold only the factors with these numbers."""
         at: dict[int | None, int] = {number: place for place, number in enumerate(numbers)}

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 _state = {"wanted": False, "busy": False}
 
@@ -10,6 +11,13 @@ _state = {"wanted": False, "busy": False}
 def show_progress(wanted: bool = True) -> None:
     """Let long work draw a bar on standard error when that is a terminal."""
     _state["wanted"] = wanted
+
+
+@cache
+def tell_once(message: str) -> None:
+    """Say why there is a wait, if progress is wanted."""
+    if _state["wanted"]:
+        print(message, file=sys.stderr, flush=True)
 
 
 @contextmanager

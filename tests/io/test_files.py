@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from mtplug import InputError
 from mtplug.io import reading
+from mtplug.io.folders import atomic_directory
 from mtplug.io.sheets import read_sheet
-from mtplug.io.writing import atomic_directory, is_stream, text_output
+from mtplug.io.writing import is_stream, text_output
 from mtplug.moses import escape, read_aligned, split_tokens, unescape
 
 

@@ -11,8 +11,8 @@ from mtplug.features.annotation.selection import Chosen, choose_tables, table_fi
 from mtplug.features.annotation.summary import Summary
 from mtplug.features.annotation.table import TableJob, annotate_table, column_names
 from mtplug.features.protocol import Feature
+from mtplug.io.folders import atomic_directory
 from mtplug.io.reading import StrPath
-from mtplug.io.writing import atomic_directory
 from mtplug.moses.config.components import TEXT_TABLES, Component, read_components
 from mtplug.moses.config.ini import MosesConfig
 from mtplug.moses.config.paths import as_config_path, make_absolute
@@ -131,7 +131,7 @@ def annotate_model(
 
     summary = Summary([], Path(output, CONFIG_NAME), skipped=skipped)
     manifests: dict[Path, Manifest] = {}
-    with atomic_directory(output) as staging:
+    with atomic_directory(output, keep_earlier=True) as staging:
         for table in chosen:
             name = table.component.name
             staged = staging / outputs[name].name

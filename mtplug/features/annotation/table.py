@@ -81,6 +81,11 @@ def _annotate_batch(batch: Batch, features: Sequence[Feature]) -> _Part:
     return _Part(insert_scores(batch, values), len(batch), fired, extremes, batch.tally)
 
 
+def annotate_rows(batch: Batch, features: Sequence[Feature]) -> bytes:
+    """A batch's rows with the features' scores added."""
+    return bytes(_annotate_batch(batch, features).text)
+
+
 def _checked_width(job: TableJob, head: bytes) -> int:
     width = first_row_width(head, job.source)
     if job.width is None and head and is_reordering(head, job.source):

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug.io.reading import StrPath
+from mtplug.moses.alignment import parse_points
 from mtplug.moses.tokens import Factors, split_tokens, unescape
 from mtplug.support.errors import InputError
 
@@ -111,13 +112,11 @@ class Row:
     @property
     def alignment(self) -> list[tuple[int, int]]:
         """The (source, target) positions that are aligned; empty if the table has none."""
-        points = self._tokens(self._batch.alignment_starts, self._batch.alignment_ends, self._index)
-        return [(int(i), int(j)) for i, _, j in (point.partition("-") for point in points)]
+        batch, index = self._batch, self._index
+        return parse_points(batch.text(batch.alignment_starts[index], batch.alignment_ends[index]))
 
 
 def _words(tokens: list[str], factors: Factors) -> list[str]:
     if tokens and tokens[-1].startswith("[") and tokens[-1].endswith("]"):
         tokens = tokens[:-1]
-    place = factors.text or 0
-    split = (token.split(factors.delimiter) for token in tokens)
-    return [unescape(parts[min(place, len(parts) - 1)]) for parts in split]
+    return [unescape(factors.text_of(token)) for token in tokens]

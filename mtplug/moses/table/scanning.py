@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mtplug.moses.table.batch import Batch, Offsets, RowError
 from mtplug.moses.tokens import Factors
-from mtplug.support.kernels import kernel, kernel_with
+from mtplug.support.kernels import kernel, loop
 
 _NEWLINE, _RETURN, _SPACE, _PIPE = b"\n\r |"
 _PLAIN = Factors()
@@ -41,18 +41,21 @@ _STEPS = np.full(256, _pack({}), np.int64)
 for _bytes, _moves in _TRANSITIONS.items():
     _STEPS[list(_bytes)] = _pack(_moves)
 
-_unowned = kernel_with(_nrt=False)  # These allocate nothing, so they need no reference counts.
 
-
-@_unowned
+@loop
 def _find(data: NDArray[np.uint8], byte: int, start: int, end: int) -> int:
     base = np.intp(data.ctypes.data)
     found = _memchr(base + start, byte, end - start)
     return int(found - base) if found else end
 
 
-@_unowned
-def _field_end(data: NDArray[np.uint8], start: int, end: int) -> int:
+@loop
+def line_end(data: NDArray[np.uint8], start: int) -> int:
+    return _find(data, _NEWLINE, start, len(data))
+
+
+@loop
+def field_end(data: NDArray[np.uint8], start: int, end: int) -> int:
     """Where the next `|||` is, or `end`."""
     while start + 2 < end:
         start = _find(data, _PIPE, start, end - 2)
@@ -62,7 +65,7 @@ def _field_end(data: NDArray[np.uint8], start: int, end: int) -> int:
     return end
 
 
-@_unowned
+@loop
 def _count_numbers(data: NDArray[np.uint8], start: int, end: int) -> int:
     """How many numbers the range holds, or -1 if it holds anything else."""
     state, count = np.int64(_BLANK), 0
@@ -73,7 +76,7 @@ def _count_numbers(data: NDArray[np.uint8], start: int, end: int) -> int:
     return count if state <= _EXPONENT else -1
 
 
-@_unowned
+@loop
 def _ends_of_scores(data: NDArray[np.uint8], end: int, dropped: int) -> tuple[int, int]:
     """Where a field's numbers end without the last `dropped` of them, and with them."""
     while data[end - 1] <= _SPACE:
@@ -96,10 +99,10 @@ def _scan(
     row = phrases = last_start = 0
     last_size = -1
     while start < len(data):
-        end = _find(data, _NEWLINE, start, len(data))
-        source_end = _field_end(data, start, end)
-        target_end = _field_end(data, source_end + 3, end)
-        scores_end = _field_end(data, target_end + 3, end)
+        end = line_end(data, start)
+        source_end = field_end(data, start, end)
+        target_end = field_end(data, source_end + 3, end)
+        scores_end = field_end(data, target_end + 3, end)
         if target_end == end or _count_numbers(data, target_end + 3, scores_end) != width:
             break
         size = source_end - start
@@ -112,7 +115,7 @@ def _scan(
         offsets[3, row], offsets[4, row] = source_end + 3, target_end
         offsets[5, row], offsets[6, row] = _ends_of_scores(data, scores_end, width - own_width)
         offsets[7, row] = min(scores_end + 3, text_end)
-        offsets[8, row] = _field_end(data, scores_end + 3, text_end)
+        offsets[8, row] = field_end(data, scores_end + 3, text_end)
         row += 1
         start = end + 1
     return row, phrases, start

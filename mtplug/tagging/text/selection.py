@@ -8,8 +8,9 @@ from itertools import tee
 from pathlib import Path
 from typing import NamedTuple
 
+from mtplug.io.folders import atomic_directory
 from mtplug.io.reading import StrPath, read_parallel
-from mtplug.io.writing import atomic_directory, is_stream, refuse_overwrite, text_output
+from mtplug.io.writing import is_stream, refuse_overwrite, text_output
 from mtplug.support.errors import InputError
 from mtplug.tagging.matches import KINDS
 from mtplug.tagging.tagger import Tagger
