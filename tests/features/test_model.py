@@ -171,7 +171,7 @@ def test_tables_that_are_left_alone(line, rows, reason):
     assert reason in summary.skipped["B"]
     assert f"{line} path=/second" in written
     assert weights()["B"] == "1"
-    assert sorted(path.name for path in Path("out").iterdir()) == [
+    assert sorted(path.name for path in Path("out").glob("[!.]*")) == [
         "moses.ini",
         "pt",
         "pt.mtplug.json",
