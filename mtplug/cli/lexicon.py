@@ -29,8 +29,10 @@ def command() -> None:
 
 
 @command.command()
-@click.option("--wiktionary", type=FILE, help="An XML dump or kaikki JSONL, compressed or not.")
-@click.option("--index", type=FILE, help="The index of a multistream dump, which saves time.")
+@click.option(
+    "--wiktionary", type=FILE, multiple=True, help="An XML dump or kaikki JSONL, or a part of one."
+)
+@click.option("--index", type=FILE, multiple=True, help="Each multistream dump's index, for speed.")
 @click.option("--wordnet", multiple=True, metavar="DIR", help="A folder, or NLTK's `wordnet`.")
 @click.option("--propbank", multiple=True, metavar="DIR", help="A folder, or NLTK's `propbank`.")
 @click.option("--verbnet", multiple=True, metavar="DIR", help="A folder, or NLTK's `verbnet3`.")
@@ -42,6 +44,13 @@ def command() -> None:
     help="One for each --table, if any has other column names: lemma=verb+particle,idiomatic=3.",
 )
 @click.option("--list", "lists", type=FILE, multiple=True, help="A file with one lemma a line.")
+@click.option(
+    "--dictionary",
+    type=(str, FILE),
+    multiple=True,
+    metavar="LANGUAGE FILE",
+    help="Translations of the other sources' entries; with `en`, their one-word equivalents.",
+)
 @click.option("--corpus", type=FILE, multiple=True, help="Tokenised text, for its split uses.")
 @click.option("--supplement", type=FILE, help="Model-labelled entries: a file, or `shipped`.")
 @click.option("--extend", type=FILE, help="A lexicon to build on: a file, or `shipped`.")
@@ -52,6 +61,7 @@ def command() -> None:
 def build(
     tables: tuple[str, ...],
     columns: tuple[str, ...],
+    dictionary: tuple[tuple[str, str], ...],
     corpus: tuple[str, ...],
     factors: "Factors",
     threads: int | None,
@@ -65,16 +75,18 @@ def build(
       mtplug lexicon build --extend shipped --wiktionary enwiktionary.xml.bz2 -o en.tsv
     """
     from mtplug import tagging
-    from mtplug.lexicon import Sources, Table, build_lexicon, reports
+    from mtplug.lexicon import Dictionary, Sources, Table, reports
+    from mtplug.lexicon.build import write_merged
 
     if columns and len(columns) != len(tables):
         raise click.UsageError("give one --columns for each --table; '' keeps the usual names")
     sources = Sources(
         tables=list(map(Table, tables, columns or [""] * len(tables))),
+        dictionaries=[Dictionary(path, language) for language, path in dictionary],
         corpora=[tagging.CorpusEvidence(path, factors) for path in corpus],
         **named,
     )
-    _print(reports.describe_build(build_lexicon(sources, output, threads=threads)), err=True)
+    _print(reports.describe_build(write_merged(sources, output, threads=threads)), err=True)
 
 
 @command.command()
@@ -82,7 +94,7 @@ def build(
 @_options.lexicon
 @_options.as_json
 def lookup(words: tuple[str, ...], lexicon: str | None, as_json: bool) -> None:
-    """Show the entries for a verb in any form, with their evidence. Exit with 1 if it has none.
+    """Show the entries for a verb in any form, with their senses. Exit with 1 if it has none.
 
     \b
     Example:

@@ -11,5 +11,7 @@ from .maintain import check_lexicon as check_lexicon
 from .maintain import compare_lexicons as compare_lexicons
 from .maintain import export_lemmas as export_lemmas
 from .maintain import look_up as look_up
+from .senses import Sense as Sense
+from .sources.dictionaries import Dictionary as Dictionary
 from .sources.tables import Table as Table
 from .storage import load_lexicon as load_lexicon

@@ -3,7 +3,7 @@
 import re
 
 from mtplug.io.reading import StrPath
-from mtplug.io.sheets import as_text_cell
+from mtplug.io.sheets import YES_OR_NO, from_text_cell
 from mtplug.lexicon.entry import normal_lemma
 from mtplug.support.errors import InputError
 
@@ -11,11 +11,7 @@ MAX_WORDS = 12
 MAX_LEMMA_CHARACTERS = 200
 
 SPELLINGS = {True: "yes", False: "no", None: ""}
-VALUES = (
-    dict.fromkeys(("yes", "y", "true", "1", "1.0"), True)
-    | dict.fromkeys(("no", "n", "false", "0", "0.0"), False)
-    | dict.fromkeys(("", "unknown", "?", "na", "n/a", "nan"))
-)
+VALUES = YES_OR_NO | dict.fromkeys(("", "unknown", "?", "na", "n/a", "nan"))
 
 # No token of tokenised text holds these: markup, invisible characters, a comma after a letter.
 _NOT_WORDS = re.compile(r"[<>*|\x00-\x1f\u00ad\u200b\ud800-\udfff\ufeff]|(?<=[^\W\d]),|(?<= )# ")
@@ -29,11 +25,6 @@ def parse_value(cell: str, column: str, path: StrPath, line: int) -> bool | None
             f"{column} is {cell!r}", path=path, line=line, remedy="write yes or no, or nothing"
         )
     return VALUES[spelling]
-
-
-def _unguarded(cell: str) -> str:
-    """Undo `as_text_cell`."""
-    return cell[1:] if cell.startswith("'") and as_text_cell(cell[1:]) == cell else cell
 
 
 def lemma_fault(lemma: str) -> tuple[str, str] | None:
@@ -51,7 +42,7 @@ def lemma_fault(lemma: str) -> tuple[str, str] | None:
 
 def parse_lemma(cell: str, path: StrPath, line: int) -> str:
     """Read a lemma of two words or more."""
-    lemma = normal_lemma(_unguarded(cell))
+    lemma = normal_lemma(from_text_cell(cell))
     # Folding would make one lemma of a cell's two lines.
     if fault := lemma_fault(cell if "\n" in cell else lemma):
         raise InputError(
@@ -62,6 +53,6 @@ def parse_lemma(cell: str, path: StrPath, line: int) -> str:
 
 def parse_forms(cell: str, lemma: str) -> tuple[str, ...]:
     """Read forms of the first word. `calls off, called off` gives `calls` and `called`."""
-    words = _unguarded(cell).lower().translate(_FORM_SEPARATORS).split()
+    words = from_text_cell(cell).lower().translate(_FORM_SEPARATORS).split()
     verb, *rest = lemma.split(" ")
     return tuple([word for word in words if word == verb or word not in rest])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from mtplug.lexicon.inflection import inflect
+from mtplug.lexicon.senses import Sense, parse_senses
 
 PROPERTIES = ("transitive", "intransitive", "separable", "idiomatic")
 _PLACEHOLDER = re.compile(r"\(?(?:something|somebody|someone|sth|sb)\b\S*")
@@ -24,10 +25,12 @@ def without_placeholders(text: str) -> str:
 
 @dataclass(slots=True, unsafe_hash=True)  # A frozen one takes three times as long to make.
 class Entry:
-    """A lemma such as `call off`. A property holds in some sense, in none, or is unknown (None).
+    """A phrasal verb such as `call off`, with its forms, four properties and senses.
 
-    `forms` are those of the first word, and are generated if none are given. `sources` names the
-    sources that list the lemma. `evidence` has a cell for each of `PROPERTIES`, as in the file.
+    A property holds in some sense (True), in none (False), or is unknown (None). `forms` are those
+    of the first word, and are generated if none are given. `sources` names the sources that list
+    the lemma. `evidence`, with a cell for each of `PROPERTIES`, and `senses_cell` are as in the
+    file, and are parsed only when they are needed.
     """
 
     lemma: str
@@ -38,6 +41,7 @@ class Entry:
     idiomatic: bool | None = None
     sources: tuple[str, ...] = ()
     evidence: tuple[str, ...] = field(default=("",) * len(PROPERTIES), repr=False)
+    senses_cell: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:
         verb = self.lemma.partition(" ")[0]
@@ -52,12 +56,24 @@ class Entry:
     def properties(self) -> dict[str, bool | None]:
         return {name: getattr(self, name) for name in PROPERTIES}
 
+    @property
+    def senses(self) -> tuple[Sense, ...]:
+        """The main senses, the commonest first."""
+        return parse_senses(self.senses_cell)
+
 
 class Lexicon:
-    """Entries with distinct lemmas. `sha256` is the hash of the text that they were read from."""
+    """A collection of entries: iterate over it, or `get` one by its lemma.
 
-    def __init__(self, entries: Iterable[Entry], sha256: str = "") -> None:
+    `sha256` is the hash of the text that they were read from. `removed` holds the verbs that a
+    maintainer has ruled out, which the tagger does not find even as unlisted ones.
+    """
+
+    def __init__(
+        self, entries: Iterable[Entry], sha256: str = "", removed: Iterable[Entry] = ()
+    ) -> None:
         self.entries = tuple(entries)
+        self.removed = tuple(removed)
         self.sha256 = sha256
 
     @cached_property

@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from mtplug.lexicon.entry import PROPERTIES, Entry
+from mtplug.lexicon.senses import Sense
 
 OVERRIDE = "override"
 MODEL_LABELLED = "model-labelled"
+MODEL_REVIEWED = "model-reviewed"
+WORDNET = "wordnet"
 # The kinds of evidence, strongest first. docs/lexicon-building.md says what each one is.
 _TIERS = (
     (OVERRIDE,),
     ("table", "label", "note", "example", "frame"),
     ("split",),
     ("preposition",),
-    (MODEL_LABELLED,),
-    ("absent", "particle"),
+    (MODEL_LABELLED, MODEL_REVIEWED),
+    ("absent", "particle", "refuted"),
 )
 RANKS = {basis: rank for rank, tier in enumerate(_TIERS) for basis in tier}
 
@@ -26,7 +29,7 @@ _CLAIM = re.compile(rf"([\w.-]+)/({'|'.join(RANKS)})=(yes|no|unknown)")
 
 
 class Claim(NamedTuple):
-    """A source's value for a property, written `wordnet/frame=yes`."""
+    """What one source says of one property, and on what basis: `wordnet/frame=yes`."""
 
     property: str
     value: bool | None
@@ -39,12 +42,13 @@ class Claim(NamedTuple):
 
 @dataclass(frozen=True)
 class Record:
-    """A source's listing of a lemma, with any forms of its first word and any claims."""
+    """A source's listing of a lemma, with any claims, forms of its first word and senses."""
 
     lemma: str
     source: str
     claims: tuple[Claim, ...] = ()
     forms: tuple[str, ...] = ()
+    senses: tuple[Sense, ...] = ()
 
     @classmethod
     def of(
@@ -53,14 +57,16 @@ class Record:
         source: str,
         findings: Iterable[tuple[str, bool | None, str]],
         forms: Iterable[str] = (),
+        senses: Iterable[Sense] = (),
     ) -> "Record":
         """Make a record from findings, each a property, its value and the basis."""
         claims = (Claim(name, value, source, basis) for name, value, basis in findings)
-        return cls(lemma, source, tuple(claims), tuple(forms))
+        credited = (replace(sense, sources=sense.sources or (source,)) for sense in senses)
+        return cls(lemma, source, tuple(claims), tuple(forms), tuple(credited))
 
 
 def claims_of(entry: Entry, name: str) -> list[Claim]:
-    """The recorded claims about one property, the deciding one first."""
+    """List what each source says of one of an entry's properties, the deciding claim first."""
     cell = entry.evidence[PROPERTIES.index(name)]
     return [
         Claim(name, _VALUES[value], source, basis) for source, basis, value in _CLAIM.findall(cell)
@@ -76,7 +82,7 @@ class Conflict(NamedTuple):
 
 
 def find_conflicts(entries: Iterable[Entry]) -> list[Conflict]:
-    """Each property for which one source says yes and another no."""
+    """List the properties for which one source says yes and another no."""
     found = (
         Conflict(entry.lemma, name, claims_of(entry, name))
         for entry in entries

@@ -1,19 +1,22 @@
 """Looking into lexicons: finding a verb, checking a file, comparing two, and exporting."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
-from mtplug.io.reading import StrPath, read_text
-from mtplug.io.sheets import MAX_SHEET_BYTES
+from mtplug.io.guard import guarded
+from mtplug.io.reading import StrPath
 from mtplug.io.writing import text_output
 from mtplug.lexicon.cells import parse_value
 from mtplug.lexicon.entry import PROPERTIES, Entry, Lexicon, normal_lemma
 from mtplug.lexicon.evidence import VALUE_NAMES
+from mtplug.lexicon.senses import format_senses
 from mtplug.lexicon.storage import (
     SHIPPED,
     load_lexicon,
     parse_entry,
     parse_lexicon_sheet,
+    read_table_text,
     repeated_lemma,
 )
 from mtplug.support.errors import InputError
@@ -25,7 +28,7 @@ _CONTRADICTIONS = (
 
 
 def look_up(lexicon: Lexicon, query: str) -> list[Entry]:
-    """The entries for a verb in any form: `gave` gives all of `give`, `gave it up` `give up`."""
+    """Find the entries for words in any form, such as `gave it up`, or all those of one verb."""
     verb, *rest = normal_lemma(query).removeprefix("to ").split(" ")
     family = [entry for entry in lexicon if verb in entry.forms]
     if not rest:
@@ -68,10 +71,10 @@ def _row_problems(
 
 
 def check_lexicon(path: StrPath | None = None) -> list[InputError]:
-    """Every duplicate, contradiction and bad value in a file, in the order of its lines."""
+    """List the duplicates, contradictions and bad values of a lexicon file, line by line."""
     path = SHIPPED if path is None else path
     first_lines: dict[str, int] = {}
-    rows = parse_lexicon_sheet(read_text(path, MAX_SHEET_BYTES), path).rows
+    rows = parse_lexicon_sheet(read_table_text(path), path).rows
     return [error for line, row in rows for error in _row_problems(row, first_lines, path, line)]
 
 
@@ -84,16 +87,22 @@ class Difference(NamedTuple):
     new: str = ""
 
 
+def _meanings(entry: Entry) -> str:
+    return format_senses(replace(sense, definition="", sources=()) for sense in entry.senses)
+
+
 def _changes(old: Entry, new: Entry) -> Iterator[Difference]:
     for name, before in old.properties.items():
         if before != (after := new.properties[name]):
             yield Difference(old.lemma, name, VALUE_NAMES[before], VALUE_NAMES[after])
     if set(old.forms) != set(new.forms):
         yield Difference(old.lemma, "forms", " ".join(old.forms), " ".join(new.forms))
+    if old.senses_cell != new.senses_cell and _meanings(old) != _meanings(new):
+        yield Difference(old.lemma, "senses", _meanings(old), _meanings(new))
 
 
 def compare_lexicons(old: Lexicon, new: Lexicon) -> list[Difference]:
-    """What would change matches or scores, by lemma. Evidence and row order do not count."""
+    """List the entries added, removed and changed. Evidence and row order do not count."""
     differences: list[Difference] = []
     for lemma in sorted({entry.lemma for entry in (*old, *new)}):
         before, after = old.get(lemma), new.get(lemma)
@@ -104,6 +113,7 @@ def compare_lexicons(old: Lexicon, new: Lexicon) -> list[Difference]:
     return differences
 
 
+@guarded
 def export_lemmas(
     output: StrPath,
     path: StrPath | None = None,
@@ -111,9 +121,9 @@ def export_lemmas(
     only: Collection[str] = (),
     forms: bool = False,
 ) -> None:
-    """Write a lemma a line, or each of its `forms`, for entries with all the `only` properties."""
+    """Write the lemmas that have all the `only` properties, or all their `forms`, one a line."""
     entries = [entry for entry in load_lexicon(path) if all(getattr(entry, p) for p in only)]
-    with text_output(output, inputs=[path or SHIPPED]) as stream:
+    with text_output(output) as stream:
         for entry in entries:
             verb, *rest = entry.words
             stream.writelines(

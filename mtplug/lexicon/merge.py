@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from mtplug.lexicon.entry import PROPERTIES, Entry
-from mtplug.lexicon.evidence import OVERRIDE, RANKS, Claim, Record
+from mtplug.lexicon.evidence import MODEL_REVIEWED, OVERRIDE, RANKS, WORDNET, Claim, Record
 from mtplug.lexicon.inflection import inflect
 from mtplug.lexicon.particles import ADVERBS, PARTICLES, PREPOSITIONS
+from mtplug.lexicon.senses import Sense, format_senses
 
 RULE = "rule"
+_REFUTED = "refuted"
 _IMPLIES: dict[tuple[str, bool | None], tuple[tuple[str, bool], ...]] = {
     ("separable", True): (("transitive", True),),
     ("transitive", False): (("separable", False), ("intransitive", True)),
@@ -28,7 +30,7 @@ def _with_implications(claims: set[Claim]) -> set[Claim]:
         Claim(name, value, claim.source, claim.basis)
         for claim in claims
         for name, value in _IMPLIES.get((claim.property, claim.value), ())
-        if (name, claim.source, claim.basis) not in stated
+        if (name, claim.source, claim.basis) not in stated and claim.basis != _REFUTED
     }
 
 
@@ -46,6 +48,17 @@ def _pool_senses(claims: set[Claim]) -> set[Claim]:
             (claim.property, claim.source, RANKS[claim.basis]) in affirmed
             or (claim.basis == "absent" and (claim.property, claim.source) in attested)
         )
+    }
+
+
+def _with_refutations(claims: set[Claim]) -> set[Claim]:
+    """WordNet's frames belong to a whole synset, and yield to a label that was gone over again."""
+    denied = {c.property for c in claims if c.basis == MODEL_REVIEWED and c.value is False}
+    return {
+        claim._replace(basis=_REFUTED)
+        if claim.source == WORDNET and claim.value and claim.property in denied
+        else claim
+        for claim in claims
     }
 
 
@@ -71,9 +84,56 @@ def _merge_forms(lemma: str, records: list[Record]) -> tuple[str, ...]:
     return (*generated, *sorted(given.difference(generated)))
 
 
+def _is_same_sense(known: Sense, new: Sense) -> bool:
+    if {known.transitive, new.transitive} == {True, False}:
+        return False
+    same_definition = known.definition.casefold() == new.definition.casefold()
+    if known.sources[0] == new.sources[0]:  # A source keeps its own senses apart.
+        has_no_other = not new.definition and set(new.equivalents) <= set(known.equivalents)
+        return bool(same_definition and new.definition) or (
+            has_no_other and bool(new.equivalents) == bool(known.equivalents)
+        )
+    return bool((same_definition and new.definition) or {*known.equivalents} & {*new.equivalents})
+
+
+def _union(first: Iterable[str], second: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((*first, *second)))
+
+
+def _joined(known: Sense, new: Sense) -> Sense:
+    translations = dict(known.translations)
+    for language, expressions in new.translations.items():
+        translations[language] = _union(translations.get(language, ()), expressions)
+    return Sense(
+        _union(known.equivalents, new.equivalents),
+        known.transitive,
+        known.definition or new.definition,
+        translations,
+        _union(known.sources, new.sources),
+    )
+
+
+def _merge_senses(records: list[Record]) -> list[Sense]:
+    """The first source to give senses sets their order, and later ones add to them."""
+    given = list(dict.fromkeys(sense for record in records for sense in record.senses))
+    if overriding := [sense for sense in given if OVERRIDE in sense.sources]:
+        return overriding
+    from_wordnet = [sense for sense in given if sense.sources == (WORDNET,)]
+    merged: list[Sense] = []
+    for sense in (sense for sense in given if sense.sources != (WORDNET,)):
+        for place, known in enumerate(merged):
+            if _is_same_sense(known, sense):
+                merged[place] = _joined(known, sense)
+                break
+        else:
+            merged.append(sense)
+    # WordNet's synonyms are often rare or of another sense, so they are the last resort.
+    return merged if any(sense.equivalents for sense in merged) else from_wordnet + merged
+
+
 def _merge_lemma(lemma: str, records: list[Record]) -> Entry:
     stated = _pool_senses({claim for record in records for claim in record.claims})
-    claims = _pool_senses(_with_implications(stated))
+    claims = _with_refutations(_pool_senses(_with_implications(stated)))
     if lemma.partition(" ")[2] in PREPOSITIONS:
         # In `talk him into it` the preposition still stands before its own object.
         claims.add(Claim("separable", False, RULE, "preposition"))
@@ -86,12 +146,13 @@ def _merge_lemma(lemma: str, records: list[Record]) -> Entry:
         _merge_forms(lemma, records),
         sources=tuple(sorted({record.source for record in records})),
         evidence=tuple(" ".join(map(str, ranked[name])) for name in PROPERTIES),
+        senses_cell=format_senses(_merge_senses(records)),
         **{name: found[0].value for name, found in ranked.items() if found},
     )
 
 
 def merge(records: Iterable[Record]) -> list[Entry]:
-    """One entry a lemma, sorted. The order of the records makes no difference."""
+    """One entry a lemma, sorted. The order of the records decides only that of the senses."""
     by_lemma: defaultdict[str, list[Record]] = defaultdict(list)
     for record in records:
         by_lemma[record.lemma].append(record)

@@ -1,11 +1,13 @@
 """Entries, builds and coverage in words."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 from typing import Any
 
-from mtplug.lexicon.entry import PROPERTIES, Entry
-from mtplug.lexicon.evidence import VALUE_NAMES, claims_of, find_conflicts
+from mtplug.lexicon.entry import PROPERTIES, Entry, Lexicon
+from mtplug.lexicon.evidence import OVERRIDE, VALUE_NAMES, claims_of, find_conflicts
+from mtplug.lexicon.senses import USE_NAMES, Sense
 
 
 def _share(part: int, whole: int) -> str:
@@ -26,21 +28,35 @@ def entry_as_json(entry: Entry) -> dict[str, Any]:
         for name in PROPERTIES
     }
     listing = {"forms": entry.forms, "sources": entry.sources, "evidence": evidence}
-    return {"lemma": entry.lemma, **entry.properties, **listing}
+    senses = [asdict(sense) for sense in entry.senses]
+    return {"lemma": entry.lemma, **entry.properties, **listing, "senses": senses}
+
+
+def _describe_sense(sense: Sense, number: int) -> Iterator[str]:
+    meaning = ": ".join(filter(None, [", ".join(sense.equivalents), sense.definition]))
+    remarks = "; ".join(filter(None, [USE_NAMES.get(sense.transitive), ", ".join(sense.sources)]))
+    yield f"  {f'sense {number}':14}{meaning}{f' ({remarks})' if remarks else ''}"
+    for language, expressions in sense.translations.items():
+        yield f"  {'':14}{language}: {', '.join(expressions)}"
 
 
 def describe_entry(entry: Entry) -> Iterator[str]:
-    """The lines that show an entry with its evidence."""
+    """The lines that show an entry with its evidence and senses."""
     yield entry.lemma
     yield f"  {'forms':14}{' '.join(entry.forms)}"
     if entry.sources:
         yield f"  {'listed by':14}{' '.join(entry.sources)}"
     for (name, value), evidence in zip(entry.properties.items(), entry.evidence, strict=True):
         yield f"  {name:14}{VALUE_NAMES[value]:9}{evidence}".rstrip()
+    for number, sense in enumerate(entry.senses, 1):
+        yield from _describe_sense(sense, number)
 
 
-def describe_build(entries: Sequence[Entry]) -> Iterator[str]:
+def describe_build(entries: Lexicon) -> Iterator[str]:
     """The lines that sum up a new lexicon."""
+    for entry in entries.removed:
+        if entry.sources == (OVERRIDE,):
+            yield f"No source lists {entry.lemma!r}, so removing it only stops its tagging."
     if not entries:
         yield "The sources hold no phrasal verb, so the lexicon is empty."
         return
@@ -49,6 +65,8 @@ def describe_build(entries: Sequence[Entry]) -> Iterator[str]:
     for name in PROPERTIES:
         known = sum(getattr(entry, name) is not None for entry in entries)
         yield f"  {name} is known for {_share(known, len(entries))}"
+    known = sum(bool(entry.senses_cell) for entry in entries)
+    yield f"  senses are known for {_share(known, len(entries))}"
     if conflicts := find_conflicts(entries):
         yield f"Sources disagree on {len(conflicts):,} value(s): see `mtplug lexicon conflicts`."
 

@@ -3,30 +3,38 @@
 import csv
 import hashlib
 import io
+import operator
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import TextIO
 
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath, read_text
 from mtplug.io.sheets import MAX_SHEET_BYTES, Sheet, as_text_cell, parse_sheet
 from mtplug.lexicon.cells import SPELLINGS, VALUES, parse_forms, parse_lemma, parse_value
 from mtplug.lexicon.entry import PROPERTIES, Entry, Lexicon, without_placeholders
 from mtplug.lexicon.particles import has_phrasal_shape
-from mtplug.support.errors import InputError
+from mtplug.support.errors import InputError, refuse_newer
 from mtplug.support.resources import LEXICONS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED = LEXICONS / "en.tsv"
 
 _EVIDENCE_COLUMNS = tuple(f"{name}_source" for name in PROPERTIES)
-_COLUMNS = ("lemma", *PROPERTIES, "forms", "sources", *_EVIDENCE_COLUMNS)
+_VERSION_1_COLUMNS = ("lemma", *PROPERTIES, "forms", "sources", *_EVIDENCE_COLUMNS)
+_COLUMNS = (*_VERSION_1_COLUMNS, "remove", "senses")
 _VERSION = re.compile(r"mtplug lexicon format (\d{1,9})", re.IGNORECASE)
 # `call off yes`: a row that lacks the header's separator.
 _RUN_TOGETHER = re.compile(r"\S \S+(?: \S+)??[ ,;]+(?:yes|no|true|false)\b", re.IGNORECASE)
 _CITATION = re.compile(r"^to |\b(?:sth|sb)\b")
+_JSON = re.compile(r'\s*(?:\[\s*)*[{\[]\s*(?:"|[}\]]\s*$)')
 _SHORTEST_ABBREVIATION = 3
+
+# The entries, and whether each is removed.
+_Rows = tuple[list[Entry], list[bool]]
 
 
 def _refuse_misspelt(sheet: Sheet, names: Sequence[str], path: StrPath) -> None:
@@ -58,20 +66,32 @@ def _refuse_run_together(sheet: Sheet, path: StrPath) -> None:
             )
 
 
+def _version(text: str, path: StrPath) -> int:
+    found = _VERSION.search(text, 0, 4096)
+    refuse_newer(version := int(found[1]) if found else FORMAT_VERSION, FORMAT_VERSION, path)
+    return version
+
+
+def read_table_text(path: StrPath) -> str:
+    """The text of a lexicon, list or table. JSON would be misread as rows, and so is refused."""
+    text = read_text(path, MAX_SHEET_BYTES)
+    if _JSON.match(text):
+        remedy = "convert it to a table with a column `lemma`; kaikki's files go to --wiktionary"
+        raise InputError("this is JSON, not a list or table", path=path, remedy=remedy)
+    return text
+
+
 def parse_lexicon_sheet(text: str, path: StrPath, other_columns: Sequence[str] = ()) -> Sheet:
     """Split a lexicon into rows, refusing a newer format and a misspelt column."""
-    found = _VERSION.search(text, 0, 4096)
-    if found and int(found[1]) > FORMAT_VERSION:
-        raise InputError(
-            f"this lexicon has format version {found[1]}, and mtplug reads up to {FORMAT_VERSION}",
-            path=path,
-            line=text.count("\n", 0, found.start()) + 1,
-            remedy="upgrade mtplug",
-        )
+    version = _version(text, path)
     sheet = parse_sheet(text, ["lemma"], path)
     sheet = replace(sheet, rows=[row for row in sheet.rows if not row[1]["lemma"].startswith("#")])
     _refuse_misspelt(sheet, (*PROPERTIES, *other_columns), path)
     _refuse_run_together(sheet, path)
+    # In version 1, a column with one of the later names is the user's own.
+    for name in set(_COLUMNS).difference(_VERSION_1_COLUMNS, other_columns) if version < 2 else ():
+        for _, row in sheet.rows:
+            row.pop(name, None)
     return sheet
 
 
@@ -86,6 +106,7 @@ def parse_entry(row: Mapping[str, str], path: StrPath, line: int) -> Entry:
         parse_forms(row.get("forms", ""), lemma),
         sources=tuple(row.get("sources", "").split()),
         evidence=tuple(row.get(column, "") for column in _EVIDENCE_COLUMNS),
+        senses_cell=row.get("senses", ""),
         **{name: parse_value(row.get(name, ""), name, path, line) for name in PROPERTIES},
     )
 
@@ -100,46 +121,60 @@ def repeated_lemma(lemma: str, first_line: int, path: StrPath, line: int) -> Inp
     )
 
 
-def _distinct_entries(sheet: Sheet, path: StrPath) -> Iterator[Entry]:
-    seen: dict[str, tuple[int, Entry]] = {}
+def _checked_rows(sheet: Sheet, path: StrPath) -> _Rows:
+    seen: dict[str, tuple[int, Entry, bool]] = {}
     for line, row in sheet.rows:
         entry = parse_entry(row, path, line)
-        first_line, first = seen.setdefault(entry.lemma, (line, entry))
-        if first is entry:
-            yield entry
-        elif first != entry:
+        removed = bool(parse_value(row.get("remove", ""), "remove", path, line))
+        first_line, *first = seen.setdefault(entry.lemma, (line, entry, removed))
+        if first != [entry, removed]:
             raise repeated_lemma(entry.lemma, first_line, path, line)
+    return [entry for _, entry, _ in seen.values()], [removed for *_, removed in seen.values()]
 
 
-def _first_line(rest: str) -> str:
-    return f"# mtplug lexicon format {FORMAT_VERSION} checksum {zlib.crc32(rest.encode()):08x}"
+def _first_line(rest: bytes | memoryview, version: int = FORMAT_VERSION) -> bytes:
+    return f"# mtplug lexicon format {version} checksum {zlib.crc32(rest):08x}\n".encode()
 
 
-def _unedited_entries(text: str) -> Iterator[Entry] | None:
-    """A file that is just as it was written needs no checks, and is read column by column."""
-    first_line, _, rest = text.partition("\n")
-    body = rest.partition("\t".join(_COLUMNS) + "\n")[2]
-    if first_line != _first_line(rest) or not body or '"' in body or "\n'" in rest:
+def is_unedited(content: bytes, version: int = FORMAT_VERSION) -> bool:
+    """Whether a lexicon's bytes are just as a build wrote them."""
+    return content.startswith(_first_line(memoryview(content)[content.find(b"\n") + 1 :], version))
+
+
+def _unchecked_rows(text: str, version: int) -> _Rows | None:
+    """Read a file that needs no checks column by column, unless a cell is quoted or guarded."""
+    names = _VERSION_1_COLUMNS if version < 2 else _COLUMNS
+    body = text.partition("\t".join(names) + "\n")[2]
+    if not body or '"' in body:
         return None
-    cells = body[:-1].replace("\n", "\t").split("\t")
-    column = {name: cells[start :: len(_COLUMNS)] for start, name in enumerate(_COLUMNS)}
+    cells = body.replace("\n", "\t").split("\t")
+    column = {name: cells[start : -1 : len(names)] for start, name in enumerate(names)}
+    if min(column["lemma"]) < "a" and any(cell.startswith("'") for cell in column["lemma"]):
+        return None
+    empty = [""] * len(column["lemma"])
     words = {cell: tuple(cell.split()) for cell in {*column["forms"], *column["sources"]}}
-    return map(
+    entries = map(
         Entry,
         column["lemma"],
         map(words.__getitem__, column["forms"]),
         *(map(VALUES.__getitem__, column[name]) for name in PROPERTIES),
         map(words.__getitem__, column["sources"]),
         zip(*(column[name] for name in _EVIDENCE_COLUMNS), strict=True),
+        column.get("senses", empty),
     )
+    return list(entries), list(map(bool, column.get("remove", empty)))
 
 
+@guarded
 def load_lexicon(path: StrPath | None = None) -> Lexicon:
     """Read a lexicon file, or the shipped one. Only the `lemma` column is required."""
     path = SHIPPED if path is None else path
-    text = read_text(path, MAX_SHEET_BYTES)
-    entries = _unedited_entries(text) or _distinct_entries(parse_lexicon_sheet(text, path), path)
-    return Lexicon(entries, hashlib.sha256(text.encode()).hexdigest())
+    text = read_table_text(path)
+    content, version = text.encode(), _version(text, path)
+    rows = _unchecked_rows(text, version) if is_unedited(content, version) else None
+    entries, removed = rows or _checked_rows(parse_lexicon_sheet(text, path), path)
+    kept = compress(entries, map(operator.not_, removed))
+    return Lexicon(kept, hashlib.sha256(content).hexdigest(), compress(entries, removed))
 
 
 def write_rows(stream: TextIO, rows: Iterable[Iterable[object]]) -> None:
@@ -148,17 +183,19 @@ def write_rows(stream: TextIO, rows: Iterable[Iterable[object]]) -> None:
     writer.writerows([as_text_cell(str(cell)) for cell in row] for row in rows)
 
 
-def write_lexicon(stream: TextIO, entries: Iterable[Entry], comments: Iterable[str] = ()) -> None:
-    """Write entries in the current format."""
+def write_lexicon(stream: TextIO, lexicon: Lexicon, comments: Iterable[str] = ()) -> None:
+    """Write a lexicon in the current format."""
     rest = io.StringIO()
     rest.writelines(f"# {comment}\n" for comment in comments)
-    write_rows(rest, [_COLUMNS, *map(_row, entries)])
-    stream.write(f"{_first_line(rest.getvalue())}\n{rest.getvalue()}")
+    write_rows(rest, [_COLUMNS, *(_row(entry, remove="") for entry in lexicon)])
+    write_rows(rest, (_row(entry, remove="yes") for entry in lexicon.removed))
+    stream.write(_first_line(rest.getvalue().encode()).decode() + rest.getvalue())
 
 
-def _row(entry: Entry) -> tuple[str, ...]:
+def _row(entry: Entry, remove: str) -> tuple[str, ...]:
     values = (SPELLINGS[value] for value in entry.properties.values())
-    return (entry.lemma, *values, " ".join(entry.forms), " ".join(entry.sources), *entry.evidence)
+    forms, sources = " ".join(entry.forms), " ".join(entry.sources)
+    return (entry.lemma, *values, forms, sources, *entry.evidence, remove, entry.senses_cell)
 
 
 def as_lexicon(lexicon: Lexicon | StrPath | None) -> Lexicon:

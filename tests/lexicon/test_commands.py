@@ -19,7 +19,7 @@ TEXT = (
 def test_lookup_takes_any_form(cli, query, lemma):
     (found,) = json.loads(cli("lexicon", "lookup", *query.split(), "--json").stdout)
     assert found["lemma"] == lemma
-    assert found["evidence"]["idiomatic"][0]["basis"] == "model-labelled"
+    assert found["evidence"]["idiomatic"][0]["basis"] == "model-reviewed"
 
 
 def test_lookup_of_a_verb_alone_and_of_nothing(cli):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtplug.lexicon import Entry, inflect, load_lexicon
+from mtplug.lexicon import Entry, Lexicon, inflect, load_lexicon
 from mtplug.lexicon.storage import write_lexicon
 from mtplug.support.errors import InputError
 
@@ -75,7 +75,7 @@ def test_a_file_saved_another_way_loads_the_same(write, text):
         (CLEAN + "<b>give</b> up\n", ":4: .* holds '<'"),
         (CLEAN + "\tyes\n", ":4: the lemma '' does not have"),
         (CLEAN.replace("separable", "seperable"), ":1: there is a column seperable"),
-        ('"# mtplug lexicon format 2",,\n' + CLEAN, ":1: this lexicon has format version 2"),
+        ('"# mtplug lexicon format 3",,\n' + CLEAN, "version is 3"),
         ("take off\n", "no header row"),
         (
             CLEAN.replace("separable", "Sep."),
@@ -113,7 +113,7 @@ entries = st.builds(
 
 @given(st.lists(entries, unique_by=lambda entry: entry.lemma), st.sampled_from(["", "\n"]))
 def test_what_is_written_loads_again_edited_or_not(tmp_path_factory, written, edit):
-    write_lexicon(stream := io.StringIO(), written)
+    write_lexicon(stream := io.StringIO(), Lexicon(written))
     path = tmp_path_factory.getbasetemp() / "round-trip.tsv"
     path.write_text(stream.getvalue() + edit, encoding="utf-8")
     assert list(load_lexicon(path)) == written

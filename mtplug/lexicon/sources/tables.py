@@ -2,22 +2,22 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from mtplug.io.reading import StrPath, read_text
-from mtplug.io.sheets import MAX_SHEET_BYTES, SEPARATORS, column_name, parse_sheet, split_rows
+from mtplug.io.reading import StrPath
+from mtplug.io.sheets import SEPARATORS, column_name, parse_headerless, parse_sheet
 from mtplug.lexicon.cells import VALUES, parse_forms, parse_lemma, parse_value
 from mtplug.lexicon.entry import PROPERTIES, without_placeholders
-from mtplug.lexicon.evidence import OVERRIDE, Record
+from mtplug.lexicon.evidence import MODEL_LABELLED, MODEL_REVIEWED, OVERRIDE, Record
 from mtplug.lexicon.particles import has_phrasal_shape
-from mtplug.lexicon.storage import parse_lexicon_sheet
+from mtplug.lexicon.senses import parse_senses
+from mtplug.lexicon.storage import parse_lexicon_sheet, read_table_text
 from mtplug.support.errors import InputError
 
-_FIELDS = ("lemma", "forms", *PROPERTIES)
+_FIELDS = ("lemma", "forms", "senses", *PROPERTIES)
 _ITEM = re.compile(r"\s*(\w+)\s*=([^<>:]+)(?:([<>])\s*(-?(?:\d*\.)?\d+)\s*|(:)(.+))?")
-# Those least likely inside a cell come first. CELEX separates its fields with backslashes.
-_HEADERLESS_SEPARATORS = "\t\\;|,"
 _LIST_MARK = re.compile(r"^(?:\d+[.)]|[-*•])\s+")
 _HEADING = re.compile(r"\b(?:verbs?|lemmas?)\b")
 _ALTERNATIVES = re.compile(r"[()\[\]/]")
@@ -26,7 +26,7 @@ _Rows = list[tuple[int, dict[str, str]]]
 
 
 class Table(NamedTuple):
-    """A file, and a mapping such as `lemma=verb+particle,idiomatic=score<5` if it needs one."""
+    """A table of your own for `Sources`, with a mapping such as `lemma=verb+particle` if needed."""
 
     path: StrPath
     columns: str = ""
@@ -72,13 +72,10 @@ def _parse_mapping(mapping: str) -> dict[str, _Field]:
 
 def _numbered_rows(text: str, needed: list[str], path: StrPath) -> _Rows:
     """The rows of a table with no header, their cells named 1, 2 and so on."""
-    lines = [line for line in text.splitlines() if not line.startswith("#")]
-    holding = {mark: sum(mark in line for line in lines) for mark in _HEADERLESS_SEPARATORS}
-    separator = max(holding, key=holding.__getitem__)
-    rows = []
-    for line, cells in split_rows(text, separator if holding[separator] else " ", path):
-        if not cells[0].startswith("#"):
-            rows.append((line, {str(n): cell for n, cell in enumerate(cells, 1)}))
+    rows = [
+        (line, {str(number): cell for number, cell in enumerate(cells, 1)})
+        for line, cells in parse_headerless(text, path)
+    ]
     for column in needed:
         if rows and not any(column in row for _, row in rows):
             raise InputError(
@@ -88,7 +85,7 @@ def _numbered_rows(text: str, needed: list[str], path: StrPath) -> _Rows:
 
 
 def _read_rows(path: StrPath, fields: Mapping[str, _Field]) -> _Rows:
-    text = read_text(path, MAX_SHEET_BYTES)
+    text = read_table_text(path)
     if not fields:
         return parse_lexicon_sheet(text, path).rows
     needed = list(dict.fromkeys(column for field in fields.values() for column in field.columns))
@@ -128,24 +125,30 @@ def _not_empty(records: list[Record], path: StrPath) -> list[Record]:
     return records
 
 
-def read_table(table: Table, basis: str = "table") -> list[Record]:
+def read_table(table: Table, *, model_labelled: bool = False) -> list[Record]:
     """Read a table. A lemma may have several rows, and rows of simple verbs are passed over."""
     path, mapped, source = table.path, _parse_mapping(table.columns), source_name(table.path)
     fields = {name: _Field([name]) for name in _FIELDS} | mapped
     records, rows = [], _read_rows(path, mapped)
     for line, row in rows:
-        if lemma := _lemma(fields["lemma"].text(row), path, line):
-            values = {name: fields[name].value(row, path, line) for name in PROPERTIES}
-            findings = ((name, value, basis) for name, value in values.items() if value is not None)
-            forms = parse_forms(fields["forms"].text(row), lemma)
-            records.append(Record.of(lemma, source, findings, forms))
+        if not (lemma := _lemma(fields["lemma"].text(row), path, line)):
+            continue
+        basis, senses = "table", parse_senses(fields["senses"].text(row))
+        if model_labelled:
+            reviewed = parse_value(row.get("reviewed", ""), "reviewed", path, line)
+            basis = MODEL_REVIEWED if reviewed else MODEL_LABELLED
+            senses = tuple(replace(sense, sources=(MODEL_LABELLED,)) for sense in senses)
+        values = {name: fields[name].value(row, path, line) for name in PROPERTIES}
+        findings = ((name, value, basis) for name, value in values.items() if value is not None)
+        forms = parse_forms(fields["forms"].text(row), lemma)
+        records.append(Record.of(lemma, source, findings, forms, senses))
     return _not_empty(records, path) if rows else []
 
 
 def read_list(path: StrPath) -> list[Record]:
     """Read one lemma a line."""
     records, source = [], source_name(path)
-    for line, text in enumerate(read_text(path, MAX_SHEET_BYTES).splitlines(), 1):
+    for line, text in enumerate(read_table_text(path).splitlines(), 1):
         cell = text.partition("#")[0].strip(f' "{SEPARATORS}')
         if any(separator in cell for separator in SEPARATORS):
             raise InputError(

@@ -1,4 +1,4 @@
-"""WordNet: verb frames give transitivity, and examples separability."""
+"""WordNet: verb frames give transitivity, and examples separability, and synsets senses."""
 
 import io
 import warnings
@@ -10,18 +10,20 @@ from nltk.corpus.reader.wordnet import WordNetCorpusReader, WordNetError
 
 from mtplug.io.reading import StrPath
 from mtplug.lexicon.entry import normal_lemma
-from mtplug.lexicon.evidence import Record
+from mtplug.lexicon.evidence import WORDNET, Record
 from mtplug.lexicon.particles import PREPOSITIONS, has_phrasal_shape
+from mtplug.lexicon.senses import Sense, one_word_verbs
 from mtplug.lexicon.sources.examples import shows_split
 from mtplug.lexicon.sources.nltk_data import database_root
 from mtplug.support.errors import InputError
 
-# Frame numbers are those of wninput(5WN).
+# Frame numbers are those of wninput(5WN), and from 36 on of Open English WordNet.
 _TRANSITIVE_FRAMES = {5, 8, 9, 10, 11, 14, 15, 16, 17, 18, 19, 20, 21, 24, 25, 30, 31}
 _INTRANSITIVE_FRAMES = {1, 2, 3, 23}
-_PREPOSITIONAL_FRAMES = {4, 12, 13, 22, 27}
+_PREPOSITIONAL_FRAMES = {4, 12, 13, 22, 27, 36, 37, 38, 39}
 _VERB_FILES = ("index.verb", "data.verb", "verb.exc")
 _LEXICOGRAPHER_FILES = 100
+_MAIN_SENSES = 3
 
 
 class _VerbReader(WordNetCorpusReader):  # type: ignore[misc]
@@ -63,12 +65,24 @@ def _findings(lemma: str, senses: list[Any]) -> Iterator[tuple[str, bool, str]]:
         yield "separable", True, "example"
 
 
+def _sense(sense: Any) -> Sense:
+    frames, synset = set(sense.frame_ids()), sense.synset()
+    with_object = {frame in _TRANSITIVE_FRAMES for frame in frames}
+    is_prepositional = sense.name().rpartition("_")[2] in PREPOSITIONS
+    return Sense(
+        one_word_verbs(synset.lemma_names()),
+        with_object.pop() if len(with_object) == 1 and not is_prepositional else None,
+        synset.definition().partition(";")[0],
+    )
+
+
 def _records(reader: _VerbReader) -> Iterator[Record]:
     irregular = _irregular_forms(reader)
     for name in reader.all_lemma_names("v"):
         if has_phrasal_shape(lemma := normal_lemma(name)):
-            findings = _findings(lemma, reader.lemmas(name, "v"))
-            yield Record.of(lemma, "wordnet", findings, irregular[lemma.partition(" ")[0]])
+            senses, forms = reader.lemmas(name, "v"), irregular[lemma.partition(" ")[0]]
+            main = map(_sense, senses[:_MAIN_SENSES])  # The index gives the commonest first.
+            yield Record.of(lemma, WORDNET, _findings(lemma, senses), forms, main)
 
 
 def read_wordnet(location: StrPath) -> list[Record]:

@@ -3,10 +3,10 @@
 import codecs
 import io
 import os
-from collections.abc import Collection, Generator, Iterable, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import chain
+from itertools import chain, zip_longest
 
 import indexed_bzip2
 
@@ -102,9 +102,11 @@ def _parse_blocks(blocks: Iterator[bytes], path: StrPath) -> list[Verb]:
 
 
 def read_wiktionary(
-    path: StrPath, index: StrPath | None = None, threads: int | None = None
+    parts: Sequence[StrPath], indexes: Sequence[StrPath] = (), threads: int | None = None
 ) -> Iterator[Record]:
-    """Read a dump, telling its format by its content. An index saves time and changes nothing."""
-    verbs = _indexed_verbs(path, index, threads) if index else _streamed_verbs(path, threads)
+    """Read a dump, telling its format by its content. Indexes save time and change nothing."""
+    verbs: list[Verb] = []
+    for path, index in zip_longest(parts, indexes):
+        verbs += _indexed_verbs(path, index, threads) if index else _streamed_verbs(path, threads)
     titles = _base_titles({verb.title for verb in verbs})
     return to_records(verb for verb in verbs if verb.title in titles)
