@@ -1,4 +1,4 @@
-"""BLEU, NIST, significance, phrasal-verb slices and reports."""
+"""Scoring translations, testing their differences, and writing reports."""
 
 import lazy_loader
 

@@ -5,6 +5,10 @@ from .judging.sheet import export_sheet as export_sheet
 from .report.formats import Table as Table
 from .report.formats import render_report as render_report
 from .report.formats import write_report as write_report
+from .report.records import sentence_records as sentence_records
+from .report.records import verdict_records as verdict_records
+from .report.records import write_sentences as write_sentences
+from .report.records import write_verdicts as write_verdicts
 from .results import Comparison as Comparison
 from .results import Estimate as Estimate
 from .results import Report as Report

@@ -3,31 +3,39 @@
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from mtplug.evaluation.metrics.catalogue import METRICS
+from mtplug.evaluation.metrics.conventions import Convention
+from mtplug.support.errors import InputError
+
 if TYPE_CHECKING:
     from mtplug.evaluation.inputs.testset import TestSet
+    from mtplug.evaluation.metrics.numbering import Floats
     from mtplug.evaluation.phrasal.analysis import PhrasalAnalysis
+    from mtplug.evaluation.phrasal.verdicts import Reason
 
 JSON_VERSION = 1
 SIGNIFICANCE_LEVEL = 0.05
 
 Interval = tuple[float, float]
 
+_SLICE_TITLES = {"with_pv": "with PV", "without_pv": "without PV"}
+
 
 @dataclass(frozen=True)
 class Comparison:
-    """A system's score less the baseline's."""
+    """A system's score less the baseline's, with the 95% interval and p of that difference."""
 
     difference: float
     interval: Interval
     test: str
     p: float
-    # Welch's test on the runs' scores, where both systems have several runs.
+    # Welch's test on the runs' scores alone, where both systems have several runs.
     p_runs: float | None = None
 
     @property
     def significant(self) -> bool:
-        """Whether neither the choice of segments nor, where it is known, tuning explains it."""
-        return max(self.p, self.p_runs or 0) < SIGNIFICANCE_LEVEL
+        """Whether p is under 0.05, which is also whether the interval leaves out 0."""
+        return self.p < SIGNIFICANCE_LEVEL
 
 
 @dataclass(frozen=True)
@@ -45,10 +53,12 @@ class Estimate:
 
 @dataclass(frozen=True)
 class SystemScores:
-    """A system's `bleu`, `nist` and `length_ratio`, and perhaps `chrf` and `pv_accuracy`."""
+    """One system's `Estimate` for each metric, by name: `bleu`, `pv_adequacy` and so on."""
 
     name: str
     metrics: dict[str, Estimate]
+    # The percentage of the verdicts on phrasal verbs that has each reason.
+    reasons: "dict[Reason, float]" = field(default_factory=dict)
 
     @property
     def bleu(self) -> float:
@@ -61,23 +71,38 @@ class SystemScores:
     def to_dict(self) -> dict[str, Any]:
         values = {name: estimate.value for name, estimate in self.metrics.items()}
         details = {name: asdict(estimate) for name, estimate in self.metrics.items()}
-        return {"name": self.name, **values, "details": details}
+        reasons = {reason.value: share for reason, share in self.reasons.items()}
+        added = {"pv_reasons": reasons} if reasons else {}
+        return {"name": self.name, **values, **added, "details": details}
 
 
 @dataclass(frozen=True)
 class Slice:
-    """The scores on some of the segments. An empty slice has no systems."""
+    """The scores on one kind of segment, such as those with a split verb; none if it is empty."""
 
     name: str
     segments: int
     pvs: int
     aligned_pvs: int
     systems: list[SystemScores]
+    judged_pvs: int = 0
+
+    @property
+    def title(self) -> str:
+        return _SLICE_TITLES.get(self.name, self.name)
+
+    def verbs(self, metric: str) -> int:
+        """The number of phrasal verbs that `pv_adequacy` or `pv_accuracy` is a percentage of."""
+        return self.judged_pvs if metric == "pv_adequacy" else self.aligned_pvs
+
+    def estimate(self, system: int, metric: str) -> Estimate | None:
+        """A system's score here, if the slice has what the metric needs."""
+        return self.systems[system].metrics.get(metric) if self.systems else None
 
 
 @dataclass(frozen=True)
 class Report:
-    """The scores of every system, the baseline first."""
+    """What `score` returns: the scores of every system, the baseline first."""
 
     systems: list[SystemScores]
     signature: str
@@ -85,6 +110,31 @@ class Report:
     notes: list[str]
     slices: list[Slice] = field(default_factory=list)
     phrasal: "PhrasalAnalysis | None" = field(default=None, repr=False)
+    convention: Convention = field(default_factory=Convention.choose, repr=False)
+    # Each metric's scores for single sentences, as (segments, outputs).
+    sentences: "dict[str, Floats]" = field(default_factory=dict, repr=False, compare=False)
+
+    def estimates(self, metric: str) -> list[Estimate]:
+        """Each system's score by one metric."""
+        if metric not in self.systems[0].metrics:
+            problem = " ".join([f"the report has no {metric}.", *self.notes])
+            raise InputError(problem, remedy=f"choose from {', '.join(self.systems[0].metrics)}")
+        return [system.metrics[metric] for system in self.systems]
+
+    def worse_systems(self, metric: str = "bleu") -> list[str]:
+        """The names of the systems that are significantly worse than the baseline."""
+        comparisons = [estimate.comparison for estimate in self.estimates(metric)]
+        if not any(comparisons):
+            raise InputError(
+                "no system was tested against the baseline",
+                remedy="give the baseline and then another system, and leave the tests on",
+            )
+        lower_is_better = metric in METRICS and METRICS[metric].lower_is_better
+        return [
+            system.name
+            for system, found in zip(self.systems, comparisons, strict=True)
+            if found and found.significant and (found.difference > 0) == lower_is_better
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         """What `mtplug score --json` prints."""

@@ -25,7 +25,10 @@ _LATEX_ESCAPES = str.maketrans(
 
 
 class TextTable(NamedTuple):
-    """Cells are plain text. The first `labels` columns stand to the left, the rest to the right."""
+    """A table of plain text, to print or to add to a report.
+
+    The first `labels` columns stand to the left, and the rest to the right.
+    """
 
     title: str
     header: Sequence[str]

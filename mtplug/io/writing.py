@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import BinaryIO
 
 from isal import igzip_threaded
 from xopen import xopen
@@ -204,7 +204,7 @@ def atomic_output(
 @contextmanager
 def text_output(
     path: StrPath, *, inputs: Iterable[StrPath | None] = (), editing: bool = False
-) -> Iterator[TextIO]:
+) -> Iterator[io.TextIOWrapper]:
     """`atomic_output` for UTF-8 text, with line ends written as given."""
     with atomic_output(path, inputs=inputs, editing=editing) as stream:
         text = io.TextIOWrapper(stream, encoding="utf-8", newline="")

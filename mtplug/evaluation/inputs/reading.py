@@ -13,7 +13,7 @@ _SEGMENT = re.compile(r"<seg[\s/>]", re.IGNORECASE)
 _SET = re.compile(
     r"(?:^|>)[ \t]*<(dataset|srcset|refset|tstset)[\s>]", re.IGNORECASE | re.MULTILINE
 )
-_XML_ROOT = re.compile(r"<(\?xml|mteval|dataset)[\s>]")
+_XML_ROOT = re.compile(r"<(\?xml|mteval|dataset)[\s>]", re.IGNORECASE)
 
 
 class StreamReader:

@@ -13,6 +13,8 @@ Role = Literal["source", "reference", "output"]
 # A document's id and a segment's id within it.
 SegmentId = tuple[str, str]
 
+_SAMPLE_LINES = 300
+
 
 @dataclass(frozen=True)
 class Stream:
@@ -30,6 +32,10 @@ class Stream:
     def label(self) -> str:
         """How an error names it."""
         return self.origin if self.name == self.origin else f"{self.name} in {self.origin}"
+
+    def sample(self) -> list[str]:
+        """A few hundred segments from all over the text, enough to tell what kind of text it is."""
+        return self.lines[:: len(self.lines) // _SAMPLE_LINES + 1]
 
 
 def align(stream: Stream, anchor: Stream) -> Stream:

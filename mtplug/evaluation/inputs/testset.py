@@ -2,9 +2,10 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import cast
+from itertools import islice
+from typing import TypeVar, cast
 
 from mtplug.evaluation.inputs.reading import StreamReader
 from mtplug.evaluation.inputs.streams import Stream, Text, align
@@ -12,12 +13,13 @@ from mtplug.support.errors import InputError
 
 
 class Runs:
-    """The outputs of several tuning runs of one system."""
+    """Give `score` several tuning runs as one system, as in `Runs("run1.fr", "run2.fr")`."""
 
     def __init__(self, *outputs: Text) -> None:
         self.outputs = outputs
 
 
+Value = TypeVar("Value")
 System = Text | Runs
 # By name, or in a list where each is a system or a pair of a name and a system.
 Systems = Mapping[str, System] | Sequence[System | tuple[str, Runs]]
@@ -30,13 +32,16 @@ class TestSet:
     systems: dict[str, list[Stream]]
     references: list[Stream]
     source: Stream | None
-    # What was read, and so must not be overwritten.
-    files: list[str]
 
     @property
     def outputs(self) -> list[Stream]:
         """Every run of every system, in order."""
         return [run for runs in self.systems.values() for run in runs]
+
+    def by_system(self, values: Iterable[Value]) -> list[list[Value]]:
+        """Group one value for each output into the runs of each system."""
+        remaining = iter(values)
+        return [list(islice(remaining, len(runs))) for runs in self.systems.values()]
 
     def __len__(self) -> int:
         return len(self.references[0].lines)
@@ -78,7 +83,6 @@ def load_test_set(
         },
         [align(stream, anchor) for stream in given],
         english and align(english, anchor),
-        list(reader.files),
     )
 
 

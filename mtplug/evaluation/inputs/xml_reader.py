@@ -15,6 +15,7 @@ _WMT_PARTS: dict[str, Role] = {"src": "source", "ref": "reference", "hyp": "outp
 def read_xml(text: str, path: str) -> dict[Role, list[Stream]]:
     """A file's source, references and outputs."""
     root = _parse(text, path)
+    _fold_names(root)
     for tags in (("seg",), ("doc",), tuple(_WMT_PARTS)):
         _refuse_nesting(root, tags, path)
     if root.tag == "dataset":
@@ -43,6 +44,14 @@ def _parse(text: str, path: str) -> Any:
             line=error.lineno,
             remedy="repair it or, if it is NIST SGML, give it the suffix .sgm",
         ) from error
+
+
+def _fold_names(root: Any) -> None:
+    """Files that were made from SGML keep its capitals, as in `<DOC DOCID="1">`."""
+    for element in root.iter():
+        element.tag = element.tag.lower()
+        for name in [name for name in element.attrib if name != name.lower()]:
+            element.set(name.lower(), element.attrib.pop(name))
 
 
 def _refuse_nesting(root: Any, tags: tuple[str, ...], path: str) -> None:

@@ -1,8 +1,12 @@
 """The settings under which a score is computed: sacreBLEU's, or those of a Moses script."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
 
 from mtplug.evaluation.inputs.markup import collapse_blanks
 from mtplug.evaluation.inputs.streams import Stream
@@ -10,7 +14,7 @@ from mtplug.evaluation.metrics import script_tokenizers, tokenizers
 from mtplug.support.errors import InputError
 from mtplug.version import __version__
 
-# What BLEU makes of an order without a match; see `metrics.bleu_orders`.
+# What BLEU makes of an order without a match; see `formulas.bleu_orders`.
 Smoothing = Literal["exp", "mteval", "none"]
 
 # The tokenisers that each script has, its default first.
@@ -82,10 +86,20 @@ class Convention:
             return [*stream.lines[:-1], stream.lines[-1][:-1]]
         return stream.lines
 
-    def signature(self, references: int, **extra: object) -> str:
+    def present(self, references: Sequence[Stream]) -> NDArray[np.bool_]:
+        """Which references each segment has, as (segments, references).
+
+        An empty line is a missing reference if another has text, except to the scripts.
+        """
+        has_text = np.array([[bool(line.strip()) for line in one.lines] for one in references]).T
+        present: NDArray[np.bool_] = has_text | ~has_text.any(axis=1, keepdims=True)
+        return np.ones_like(present) if self.like else present
+
+    def signature(self, references: Sequence[Stream], **extra: object) -> str:
         """The settings that someone needs to get the same numbers."""
+        counts = self.present(references).sum(axis=1)
         fields = {
-            "nrefs": references,
+            "nrefs": counts[0] if counts.min() == counts.max() else "var",
             "case": "lc" if self.lowercase else "mixed",
             "tok": self.tokenizer.signature,
             "smooth": self.smoothing,

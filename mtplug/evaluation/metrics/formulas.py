@@ -11,6 +11,7 @@ from mtplug.evaluation.metrics.numbering import Floats
 BLEU_ORDERS = 4
 NIST_ORDERS = 5
 CHRF_ORDERS = 6
+CHRF_WORD_ORDERS = 2
 
 _CHRF_RECALL_WEIGHT = 2**2
 # NIST's penalty is one half for an output of two thirds the length.
@@ -31,8 +32,8 @@ class WordCounts(NamedTuple):
         return 2 + 3 * orders
 
     @classmethod
-    def of(cls, table: Floats) -> "WordCounts":
-        return cls(table[..., 0], table[..., 1], *np.split(table[..., 2:], 3, axis=-1))
+    def of(cls, sums: Floats) -> "WordCounts":
+        return cls(sums[..., 0], sums[..., 1], *np.split(sums[..., 2:], 3, axis=-1))
 
     @property
     def length(self) -> Floats:
@@ -59,13 +60,13 @@ def brevity_penalty(counts: WordCounts) -> Floats:
     return np.where(counts.length > 0, penalty, 0.0)
 
 
-def bleu_orders(table: Floats, smoothing: Smoothing) -> ByOrder:
+def bleu_orders(sums: Floats, smoothing: Smoothing) -> ByOrder:
     """Precisions and BLEU, from 0 to 1.
 
     With smoothing, the k-th order that has no match counts 1/2^k of one. mteval also takes an
     order without n-grams as perfect; sacreBLEU (`exp`) gives 0 for it, and for no match at all.
     """
-    counts = WordCounts.of(table)
+    counts = WordCounts.of(sums)
     matches, has_ngrams = counts.matches, counts.totals > 0
     if smoothing != "none":
         unmatched = (matches == 0) & has_ngrams
@@ -78,14 +79,23 @@ def bleu_orders(table: Floats, smoothing: Smoothing) -> ByOrder:
     return ByOrder(np.exp(logs), np.exp(means) * brevity_penalty(counts)[..., None])
 
 
-def bleu(table: Floats, smoothing: Smoothing) -> Floats:
+def bleu(sums: Floats, smoothing: Smoothing) -> Floats:
     """BLEU, from 0 to 100."""
-    return 100 * bleu_orders(table, smoothing).cumulative[..., BLEU_ORDERS - 1]
+    return 100 * bleu_orders(sums, smoothing).cumulative[..., BLEU_ORDERS - 1]
 
 
-def nist_orders(table: Floats) -> ByOrder:
+def sentence_bleu(sums: Floats, smoothing: Smoothing) -> Floats:
+    """BLEU for single segments. sacreBLEU leaves out the orders that an output is too short for."""
+    if smoothing != "exp":
+        return bleu(sums, smoothing)
+    last_order = np.clip(WordCounts.of(sums).length, 1, BLEU_ORDERS).astype(np.int64) - 1
+    cumulative = bleu_orders(sums, smoothing).cumulative
+    return 100 * np.take_along_axis(cumulative, last_order[..., None], axis=-1)[..., 0]
+
+
+def nist_orders(sums: Floats) -> ByOrder:
     """The information in the matched n-grams, for each n-gram of the output."""
-    counts = WordCounts.of(table)
+    counts = WordCounts.of(sums)
     relative_length = np.minimum(ratio(counts.length, counts.mean_reference_length), 1)
     with np.errstate(divide="ignore"):
         penalty = np.exp(-_NIST_BETA * np.log(relative_length) ** 2)[..., None]
@@ -93,20 +103,20 @@ def nist_orders(table: Floats) -> ByOrder:
     return ByOrder(terms * penalty, np.cumsum(terms, axis=-1) * penalty)
 
 
-def nist(table: Floats) -> Floats:
+def nist(sums: Floats) -> Floats:
     """NIST, as mteval defines it."""
-    return nist_orders(table).cumulative[..., NIST_ORDERS - 1]
+    return nist_orders(sums).cumulative[..., NIST_ORDERS - 1]
 
 
-def length_ratio(table: Floats) -> Floats:
+def length_ratio(sums: Floats) -> Floats:
     """The output's length over that of the references."""
-    counts = WordCounts.of(table)
+    counts = WordCounts.of(sums)
     return ratio(counts.length, counts.reference_length)
 
 
-def chrf(table: Floats) -> Floats:
-    """chrF2, from 0 to 100, of the output's, the reference's and the matched character n-grams."""
-    ours, theirs, matched = np.split(table, 3, axis=-1)
+def chrf(sums: Floats) -> Floats:
+    """chrF2, from 0 to 100, of the output's, the reference's and the matched n-grams."""
+    ours, theirs, matched = np.split(sums, 3, axis=-1)
     orders = ((ours > 0) & (theirs > 0)).sum(axis=-1)
     precision = ratio(ratio(matched, ours).sum(axis=-1), orders)
     recall = ratio(ratio(matched, theirs).sum(axis=-1), orders)
@@ -114,6 +124,12 @@ def chrf(table: Floats) -> Floats:
     return 100 * ratio((1 + weight) * precision * recall, weight * precision + recall)
 
 
-def accuracy(table: Floats) -> Floats:
+def ter(sums: Floats) -> Floats:
+    """Edits as a percentage of the references' length. With no reference words, any edit is 100."""
+    edits, length = sums[..., 0], sums[..., 1]
+    return 100 * np.where(length > 0, ratio(edits, length), np.minimum(edits, 1))
+
+
+def accuracy(sums: Floats) -> Floats:
     """Hits as a percentage of chances, and NaN where there is no chance."""
-    return np.where(table[..., 1] > 0, 100 * ratio(table[..., 0], table[..., 1]), np.nan)
+    return np.where(sums[..., 1] > 0, 100 * ratio(sums[..., 0], sums[..., 1]), np.nan)

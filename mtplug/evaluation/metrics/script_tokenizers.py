@@ -5,18 +5,19 @@ import string
 from collections.abc import Callable
 
 from mtplug.evaluation.metrics.tokenizers import (
+    ENTITIES_13A,
     Split,
     Tokenizer,
+    decode_entities,
     join_broken_words,
-    load_alone,
-    word_by_13a,
+    tokens_13a,
 )
 
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 # Python takes U+001C to U+001F for blanks and Perl does not, so surrogates stand in for them.
 _HIDE_SEPARATORS = {code: 0xD800 + code for code in range(0x1C, 0x20)}
 _SHOW_SEPARATORS = {hidden: code for code, hidden in _HIDE_SEPARATORS.items()}
-_ENTITIES = (("&quot;", '"'), ("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">"), ("&apos;", "'"))
+_ENTITIES = (*ENTITIES_13A, ("&apos;", "'"))
 _PERL_WORDS = re.compile(r"[\S\x1c-\x1f]+")
 _ASCII_WORDS = re.compile(r"\S+", re.ASCII)
 
@@ -41,7 +42,7 @@ def _with_perl_blanks(split: Split) -> Split:
 
 
 def _perl_13a(fold: Callable[[str], str], output_words: Split | None = None) -> Tokenizer:
-    words, tokens = _with_perl_blanks(str.split), _with_perl_blanks(word_by_13a())
+    words, tokens = _with_perl_blanks(str.split), _with_perl_blanks(tokens_13a)
     return Tokenizer(
         lambda line: words(join_broken_words(line)),
         lambda word: list(map(fold, tokens(word))),
@@ -72,7 +73,9 @@ def international_tokenizer(
     lowercase: bool, *, joins_hyphens: bool, isolate_non_ascii: bool
 ) -> Tokenizer:
     """mteval's `--international-tokenization`."""
-    tokenize = load_alone("tokenizer_intl", "TokenizerV14International")
+    from sacrebleu.tokenizers.tokenizer_intl import TokenizerV14International
+
+    tokenize = TokenizerV14International()
     split = _with_perl_blanks(lambda line: tokenize(line).split())
     leading_control = re.compile(r"[^\S\x1c-\x1f]*?[\t-\r\x85]")
 
@@ -80,9 +83,7 @@ def international_tokenizer(
         line = line.replace("<skipped>", "")
         if joins_hyphens:
             line = line.replace("-\u2028", "")
-        line = line.replace("\u2028", " ")
-        for entity, character in _ENTITIES:
-            line = line.replace(entity, character)
+        line = decode_entities(line.replace("\u2028", " "), _ENTITIES)
         if lowercase:
             line = _perl_lower(line)
         if isolate_non_ascii:

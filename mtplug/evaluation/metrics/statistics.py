@@ -1,7 +1,8 @@
 """Each segment's sufficient statistics, from whose sums the scores follow."""
 
 import math
-from collections.abc import Iterator, Sequence
+import string
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -10,7 +11,13 @@ from numpy.typing import NDArray
 
 from mtplug.evaluation.inputs.streams import Stream
 from mtplug.evaluation.metrics.conventions import Convention
-from mtplug.evaluation.metrics.formulas import CHRF_ORDERS, NIST_ORDERS, WordCounts, chrf
+from mtplug.evaluation.metrics.formulas import (
+    CHRF_ORDERS,
+    CHRF_WORD_ORDERS,
+    NIST_ORDERS,
+    WordCounts,
+    chrf,
+)
 from mtplug.evaluation.metrics.ngrams import Shared, corpus_frequencies, shared_ngrams
 from mtplug.evaluation.metrics.numbering import (
     Floats,
@@ -38,6 +45,8 @@ class Tokenized:
 
     references: list[Segments]
     outputs: list[Segments]
+    # Which references each segment has: (segments, references).
+    present: NDArray[np.bool_]
     numbers: dict[str, int]
     convention: Convention
 
@@ -51,6 +60,7 @@ class Tokenized:
         return cls(
             [vocabulary.encode(map(tokenizer.words, convention.lines(one))) for one in references],
             [vocabulary.encode(map(output_words, convention.lines(one))) for one in outputs],
+            convention.present(references),
             vocabulary.numbers,
             convention,
         )
@@ -61,6 +71,7 @@ class Tokenized:
             self,
             references=[corpus.select(chosen) for corpus in self.references],
             outputs=[corpus.select(chosen) for corpus in self.outputs],
+            present=self.present[chosen],
         )
 
     def matches(self, orders: int) -> Iterator[Match]:
@@ -83,20 +94,23 @@ class Tokenized:
         """What BLEU and NIST need, as (segments, outputs, columns of `WordCounts`)."""
         lengths = np.stack([corpus.lengths for corpus in self.outputs], axis=1)
         reference_lengths = np.stack([corpus.lengths for corpus in self.references], axis=1)
-        table = np.zeros((*lengths.shape, WordCounts.width(orders)))
-        columns = WordCounts.of(table)
+        statistics = np.zeros((*lengths.shape, WordCounts.width(orders)))
+        columns = WordCounts.of(statistics)
         columns.reference_length[:] = self._effective_lengths(lengths, reference_lengths)
-        columns.mean_reference_length[:] = reference_lengths.mean(axis=1, keepdims=True)
+        columns.mean_reference_length[:] = reference_lengths.mean(
+            axis=1, keepdims=True, where=self.present
+        )
         columns.totals[:] = _ngram_totals(lengths, orders)
         for ngrams, counts, information in self.matches(orders):
             cells = ngrams.block, slice(None), ngrams.order - 1
             columns.matches[cells] = _sum_by_segment(ngrams, counts)
             columns.information[cells] = _sum_by_segment(ngrams, counts * information)
-        return table
+        return statistics
 
     def _effective_lengths(self, lengths: Ints, reference_lengths: Ints) -> Ints:
         """The reference length for BLEU's penalty: the closest, and of two such the shorter."""
-        rising = np.sort(reference_lengths, axis=1)
+        longest = reference_lengths.max(axis=1, keepdims=True)
+        rising = np.sort(np.where(self.present, reference_lengths, longest), axis=1)
         if self.convention.shortest_reference:
             return rising[:, :1]
         distances = np.abs(rising[:, None, :] - lengths[:, :, None])
@@ -119,23 +133,69 @@ def _sum_by_segment(ngrams: Shared, values: Ints | Floats) -> Floats:
     return np.array(sums, np.float64).T
 
 
-def character_statistics(
-    references: Sequence[Stream], outputs: Sequence[Stream], lowercase: bool
+def _overlap(references: list[Segments], outputs: list[Segments], orders: int) -> Floats:
+    """The output's, the reference's and the matched n-grams.
+
+    The shape is (references, segments, outputs, those three, orders).
+    """
+    overlap = np.zeros((len(references), len(outputs[0].lengths), len(outputs), 3, orders))
+    ours, theirs, matched = np.moveaxis(overlap, 3, 0)
+    theirs[:] = _ngram_totals(np.stack([one.lengths for one in references]), orders)[:, :, None]
+    totals = _ngram_totals(np.stack([one.lengths for one in outputs], axis=1), orders)
+    ours[:] = np.where(theirs > 0, totals, 0)
+    for ngrams in shared_ngrams(references, outputs, orders):
+        for against, counts in zip(matched, ngrams.references, strict=True):
+            clipped = np.minimum(ngrams.outputs, counts)
+            against[ngrams.block, :, ngrams.order - 1] = _sum_by_segment(ngrams, clipped)
+    return overlap
+
+
+def _chrf_words(word: str) -> list[str]:
+    """chrF++ splits one punctuation mark off a word: its last character, or else its first."""
+    if len(word) > 1 and word[-1] in string.punctuation:
+        return [word[:-1], word[-1]]
+    if len(word) > 1 and word[0] in string.punctuation:
+        return [word[0], word[1:]]
+    return [word]
+
+
+def chrf_statistics(
+    references: Sequence[Stream],
+    outputs: Sequence[Stream],
+    convention: Convention,
+    *,
+    with_words: bool = False,
 ) -> Floats:
-    """What chrF needs, as (segments, outputs, columns), each against its best reference."""
-    ours, theirs = (
-        [encode_characters(map(str.lower if lowercase else str, one.lines)) for one in streams]
-        for streams in (outputs, references)
-    )
-    table = np.zeros((len(theirs), len(ours[0].lengths), len(ours), 3, CHRF_ORDERS))
-    totals = _ngram_totals(np.stack([corpus.lengths for corpus in ours], axis=1), CHRF_ORDERS)
-    for against, reference in zip(table, theirs, strict=True):
-        against[:, :, 1] = _ngram_totals(reference.lengths, CHRF_ORDERS)[:, None]
-        against[:, :, 0] = totals * (against[:, :, 1] > 0)
-    for ngrams in shared_ngrams(theirs, ours, CHRF_ORDERS):
-        for against, counts in zip(table, ngrams.references, strict=True):
-            matched = _sum_by_segment(ngrams, np.minimum(ngrams.outputs, counts))
-            against[ngrams.block, :, 2, ngrams.order - 1] = matched
-    flat = table.reshape(*table.shape[:3], -1)
-    best: Floats = np.take_along_axis(flat, chrf(flat).argmax(axis=0)[None, ..., None], axis=0)[0]
+    """What chrF needs, or chrF++, as (segments, outputs, columns), against the best reference."""
+    fold: Callable[[str], str] = str.lower if convention.lowercase else str
+    sides = references, outputs
+    theirs, ours = ([encode_characters(map(fold, one.lines)) for one in side] for side in sides)
+    overlap = _overlap(theirs, ours, CHRF_ORDERS)
+    if with_words:
+        encode = TokenNumbers(_chrf_words).encode
+        theirs, ours = (
+            [encode(fold(line).split() for line in one.lines) for one in side] for side in sides
+        )
+        overlap = np.concatenate([overlap, _overlap(theirs, ours, CHRF_WORD_ORDERS)], axis=-1)
+    flat = overlap.reshape(*overlap.shape[:3], -1)
+    scores = np.where(convention.present(references).T[..., None], chrf(flat), -np.inf)
+    best: Floats = np.take_along_axis(flat, scores.argmax(axis=0)[None, ..., None], axis=0)[0]
     return best
+
+
+def ter_statistics(
+    references: Sequence[Stream], outputs: Sequence[Stream], convention: Convention
+) -> Floats:
+    """The fewest edits to any reference, and their mean length, as (segments, outputs, 2)."""
+    from mtplug.evaluation.metrics.edits import count_edits
+
+    encode = TokenNumbers(lambda word: [word]).encode
+    theirs, ours = (
+        [encode(line.lower().split() for line in one.lines) for one in side]
+        for side in (references, outputs)
+    )
+    present = convention.present(references).T
+    length = np.mean([one.lengths for one in theirs], axis=0, where=present)
+    edits = np.array([[count_edits(output, one) for one in theirs] for output in ours])
+    fewest = np.where(present, edits, np.inf).min(axis=1).T
+    return np.stack(np.broadcast_arrays(fewest, length[:, None]), axis=2)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mtplug.evaluation.report.tables import summary_tables
 from mtplug.evaluation.results import Report
+from mtplug.io.guard import guarded, record_input
 from mtplug.io.reading import StrPath
 from mtplug.io.rendering import WRITERS, TextTable
 from mtplug.io.writing import text_output
@@ -25,7 +26,7 @@ def format_for(path: StrPath) -> str:
 
 
 def render_report(report: Report, format: str = "text", *, tables: Sequence[TextTable] = ()) -> str:
-    """A report in one of `FORMATS`, followed by any `tables` of the caller's own."""
+    """Give a report as text, json, markdown, latex or html, followed by your own `tables`."""
     if format not in FORMATS:
         raise InputError(f"unknown format {format}", remedy=f"choose from {', '.join(FORMATS)}")
     if format == "json":
@@ -38,6 +39,7 @@ def render_report(report: Report, format: str = "text", *, tables: Sequence[Text
     return "\n".join(map(WRITERS[format], [*summary_tables(report), *tables]))
 
 
+@guarded
 def write_report(
     report: Report,
     output: StrPath,
@@ -46,8 +48,13 @@ def write_report(
     tables: Sequence[TextTable] = (),
     inputs: Iterable[StrPath | None] = (),
 ) -> None:
-    """Write a report, by default in the format that its suffix names, but never over an input."""
+    """Write a report to a file, by default in the format that its suffix names.
+
+    It never replaces a file that the report was made from, or one of `inputs`.
+    """
     text = render_report(report, format or format_for(output), tables=tables)
-    with text_output(output, inputs=[*report.test_set.files, *inputs]) as stream:
+    record_input(*inputs)
+    with text_output(output) as stream:
         # A file's name need not be UTF-8.
-        stream.write(text.encode(errors="replace").decode())
+        stream.reconfigure(errors="replace")
+        stream.write(text)

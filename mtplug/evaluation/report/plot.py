@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mtplug.evaluation.report.tables import Style, p_text, shown_metrics, slice_title
+from mtplug.evaluation.metrics.catalogue import MetricStyle
+from mtplug.evaluation.report.tables import p_text, shown_metrics
 from mtplug.evaluation.results import Comparison, Report, SystemScores
 
-WIDTH, LEFT, RIGHT = 380, 104, 316
+WIDTH, LEFT, RIGHT = 380, 124, 316
 _ROW, _GAP, _TOP = 15, 9, 6
 
 
@@ -34,15 +35,15 @@ class Panel(NamedTuple):
 
 
 def panels(report: Report) -> Iterator[Panel]:
-    """A panel for each metric, with a group of bars for each slice."""
+    """A panel for each metric, the PV metrics first, with a group of bars for each slice."""
     parts = sorted(report.slices, key=lambda part: part.name != "all")
-    groups = {slice_title(part): part.systems for part in parts} or {"all": report.systems}
-    for metric, style in shown_metrics(report.systems).items():
+    groups = {part.title: part.systems for part in parts} or {"all": report.systems}
+    shown = shown_metrics(report.systems)
+    for metric, style in sorted(shown.items(), key=lambda one: not one[1].by_verb):
         compared = {
             title: found
             for title, systems in groups.items()
-            if (found := _comparisons(systems, metric))
-            and (metric, title) != ("pv_accuracy", "all")
+            if (found := _comparisons(systems, metric)) and not (style.by_verb and title == "all")
         }
         if compared:
             yield _panel(style, compared)
@@ -62,7 +63,7 @@ def _ticks(low: float, high: float) -> list[float]:
     return [n * step for n in (range(first, last + 1) if last > first else (-1, 0, 1))]
 
 
-def _panel(style: Style, groups: dict[str, list[tuple[str, Comparison]]]) -> Panel:
+def _panel(style: MetricStyle, groups: dict[str, list[tuple[str, Comparison]]]) -> Panel:
     values = [
         round(value, 9)
         for group in groups.values()
@@ -84,4 +85,5 @@ def _panel(style: Style, groups: dict[str, list[tuple[str, Comparison]]]) -> Pan
             places = top + (system - 0.5) * _ROW, x(low), x(found.difference), x(high)
             bars.append(Bar(system, *places, found.significant, value, description))
         top += len(group) * _ROW + _GAP
-    return Panel(style.title, top, x(0), labels, [(x(t), f"{t:.3g}") for t in ticks], bars)
+    title = f"{style.title} (lower is better)" if style.lower_is_better else style.title
+    return Panel(title, top, x(0), labels, [(x(t), f"{t:.3g}") for t in ticks], bars)

@@ -1,71 +1,86 @@
 """A report's figures, laid out as tables."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
+from mtplug.evaluation.metrics.catalogue import METRICS, MetricStyle
 from mtplug.evaluation.results import (
     SIGNIFICANCE_LEVEL,
     Comparison,
     Estimate,
     Report,
-    Slice,
     SystemScores,
 )
+from mtplug.evaluation.significance import BOOTSTRAP_TEST, RUNS_TEST
 from mtplug.io.rendering import TextTable
 
-
-class Style(NamedTuple):
-    """How a metric is named and rounded."""
-
-    title: str
-    decimals: int
-
-    def number(self, value: float) -> str:
-        return f"{value:.{self.decimals}f}"
-
-    def signed(self, value: float) -> str:
-        return f"{value:+z.{self.decimals}f}"
-
-
-STYLES = {
-    "bleu": Style("BLEU", 2),
-    "nist": Style("NIST", 4),
-    "chrf": Style("chrF", 2),
-    "pv_accuracy": Style("PV accuracy", 1),
+_MEANINGS = {
+    "pv_adequacy": "The percentage of PVs whose meaning the output conveys, in any fitting words",
+    "pv_accuracy": "The percentage of PVs whose aligned reference words are all in the output",
 }
-SLICE_TITLES = {"with_pv": "with PV", "without_pv": "without PV"}
+_NO_FIGURE = "- "
 
 
-def slice_title(part: Slice) -> str:
-    return SLICE_TITLES.get(part.name, part.name)
-
-
-def shown_metrics(systems: Sequence[SystemScores]) -> dict[str, Style]:
+def shown_metrics(systems: Sequence[SystemScores]) -> dict[str, MetricStyle]:
     """The metrics that these systems were scored with."""
-    return {name: style for name, style in STYLES.items() if name in systems[0].metrics}
+    return {name: style for name, style in METRICS.items() if name in systems[0].metrics}
 
 
 def mark(comparison: Comparison | None) -> str:
-    """`*` for a significant difference, `†` for one that tuning noise could explain."""
-    if comparison is None or comparison.p >= SIGNIFICANCE_LEVEL:
-        return " "
-    return "*" if comparison.significant else "†"
+    """`*` for a significant difference, and else a blank that keeps the digits in line."""
+    return "*" if comparison and comparison.significant else " "
 
 
-def p_text(p: float | None) -> str:
-    """Three decimals, or four for what would round to 0."""
-    return "" if p is None else f"{max(p, 0.0001):.{3 if p >= 0.0005 else 4}f}"
+def p_text(p: float) -> str:
+    """Three decimals, or four for what would round to 0. It never rounds up to the level."""
+    if p < SIGNIFICANCE_LEVEL:
+        p = min(p, SIGNIFICANCE_LEVEL - 0.001)
+    return f"{max(p, 0.0001):.{3 if p >= 0.0005 else 4}f}"
+
+
+def notes_on_tests(report: Report) -> list[str]:
+    """What each of the tests that were run allows for."""
+    tests = {one.name: one.metrics["bleu"].comparison for one in report.systems[1:]}
+    over_runs = [name for name, one in tests.items() if one and one.test == RUNS_TEST]
+    by_bootstrap = [name for name, one in tests.items() if one and one.test == BOOTSTRAP_TEST]
+    notes = []
+    if over_runs:
+        notes.append(f"The {RUNS_TEST} allows for the choice of segments and for tuning noise.")
+        tested = (one for one in report.systems if one.name not in by_bootstrap)
+        if alone := [one.name for one in tested if len(set(one.metrics["nist"].runs)) == 1]:
+            notes.append(
+                f"Tuning noise was not measured for {', '.join(alone)}, for want of runs that "
+                "differ, and is taken to be that of the system compared with it."
+            )
+    if by_bootstrap:
+        whose = f", used for {', '.join(by_bootstrap)}," if over_runs else ""
+        notes.append(
+            f"The {BOOTSTRAP_TEST}{whose} tests only these outputs: to allow for tuning noise, "
+            "give several different runs of each system."
+        )
+    return notes
+
+
+def verb_tables(report: Report) -> list[TextTable]:
+    """PV adequacy by slice, the reasons for it, and PV accuracy, as far as the report has them."""
+    tables = []
+    for metric, style in shown_metrics(report.systems).items():
+        if style.by_verb:
+            tables.append(_by_slice(report, metric))
+        if metric == "pv_adequacy":
+            tables.append(_reasons(report.systems))
+    return tables
 
 
 def summary_tables(report: Report) -> list[TextTable]:
     """Scores, tuning runs, differences and slices, as far as the report has them."""
-    tables = [_scores(report), _runs(report.systems), _differences(report.systems)]
-    if report.slices:
-        tables += _slice_tables(report)
+    tables = [_scores(report), _runs(report.systems), _differences(report), *verb_tables(report)]
+    if any(part.pvs for part in report.slices):
+        shown = shown_metrics(report.systems)
+        tables += [_by_slice(report, metric) for metric in shown if not shown[metric].by_verb]
     return [table for table in tables if table.rows]
 
 
-def _with_margin(estimate: Estimate, style: Style) -> str:
+def _with_margin(estimate: Estimate, style: MetricStyle) -> str:
     if estimate.interval is None:
         return style.number(estimate.value)
     low, high = estimate.interval
@@ -84,6 +99,7 @@ def _scores(report: Report) -> TextTable:
     ]
     has_intervals = report.systems[0].metrics["bleu"].interval is not None
     notes = ["± is half the 95% confidence interval."] if has_intervals else []
+    notes += [f"Lower {one.title} is better." for one in styles.values() if one.lower_is_better]
     return TextTable(
         f"Scores on {len(report.test_set):,} segment{'s' * (len(report.test_set) > 1)}",
         ["System", *(style.title for style in styles.values()), "Length ratio"],
@@ -115,69 +131,64 @@ def _runs(systems: Sequence[SystemScores]) -> TextTable:
     )
 
 
-def _comparisons(systems: Sequence[SystemScores]) -> Iterator[tuple[str, Style, Comparison]]:
-    for system in systems:
-        for name, style in shown_metrics(systems).items():
-            if comparison := system.metrics[name].comparison:
-                yield system.name, style, comparison
-
-
-def _differences(systems: Sequence[SystemScores]) -> TextTable:
-    comparisons = list(_comparisons(systems))
-    has_runs = any(comparison.p_runs is not None for *_, comparison in comparisons)
+def _differences(report: Report) -> TextTable:
     rows = [
         [
-            name,
+            system.name,
             style.title,
             style.signed(comparison.difference) + mark(comparison),
             " to ".join(map(style.signed, comparison.interval)),
             p_text(comparison.p),
-            *[p_text(comparison.p_runs)] * has_runs,
         ]
-        for name, style, comparison in comparisons
+        for system in report.systems
+        for name, style in shown_metrics(report.systems).items()
+        if (comparison := system.metrics[name].comparison)
     ]
-    tests = " or ".join(dict.fromkeys(comparison.test for *_, comparison in comparisons))
-    notes = [f"* p < {SIGNIFICANCE_LEVEL} by {tests}."]
-    if has_runs:
-        notes.append(
-            "† The same, but within the spread between tuning runs (p runs, Welch's test)."
-        )
+    header = ["System", "Metric", "Difference", "95% interval", "p"]
+    notes = [f"* p < {SIGNIFICANCE_LEVEL}.", *notes_on_tests(report)]
+    return TextTable(f"Against {report.systems[0].name}", header, rows, notes, labels=2)
+
+
+def _system_rows(
+    name: str, style: MetricStyle, estimates: Sequence[Estimate | None]
+) -> Iterator[list[str]]:
+    """A system's score in each slice, with its interval and its p in the rows below."""
+    scores = (one and style.number(one.value) + mark(one.comparison) for one in estimates)
+    yield [name, *(cell or _NO_FIGURE for cell in scores)]
+    intervals = [one and one.interval for one in estimates]
+    if style.by_verb and any(intervals):
+        yield [
+            "  95% interval",
+            *(f"{'-'.join(map(style.number, one or ()))} " for one in intervals),
+        ]
+    comparisons = [one and one.comparison for one in estimates]
+    if any(comparisons):
+        yield ["  p", *(f"{p_text(one.p)} " if one else "" for one in comparisons)]
+
+
+def _by_slice(report: Report, metric: str) -> TextTable:
+    style, parts, notes = METRICS[metric], report.slices, []
+    if style.by_verb:
+        parts = [part for part in parts if part.name not in ("without_pv", "all")]
+        counted = "judged" if metric == "pv_adequacy" else "aligned"
+        rows = [[f"{counted} PVs", *(f"{part.verbs(metric):,} " for part in parts)]]
+        share = f"{parts[0].verbs(metric):,} of {parts[0].pvs:,} PVs are {counted}"
+        notes = [f"{_MEANINGS[metric]}; {share}."]
     else:
-        notes.append(
-            "This tests the outputs: to allow for tuning noise, give several runs of each system."
-        )
-    header = ["System", "Metric", "Difference", "95% interval", "p", *["p runs"] * has_runs]
-    return TextTable(f"Against {systems[0].name}", header, rows, notes, 2)
+        rows = [["segments", *(f"{part.segments:,} " for part in parts)]]
+    for number, system in enumerate(report.systems):
+        rows += _system_rows(system.name, style, [part.estimate(number, metric) for part in parts])
+    header = ["", *(f"{part.title} " for part in parts)]
+    return TextTable(f"{style.title} by slice", header, rows, notes)
 
 
-def _slice_cell(part: Slice, system: int, metric: str) -> str:
-    estimate = part.systems[system].metrics.get(metric) if part.systems else None
-    if estimate is None:
-        return "- "
-    return STYLES[metric].number(estimate.value) + mark(estimate.comparison)
-
-
-def _slice_p(part: Slice, system: int, metric: str) -> str:
-    estimate = part.systems[system].metrics.get(metric) if part.systems else None
-    return f"{p_text(estimate.comparison.p)} " if estimate and estimate.comparison else ""
-
-
-def _slice_tables(report: Report) -> Iterator[TextTable]:
-    """A table for each metric, with a column for each slice and each system's p under its score."""
-    for metric, style in shown_metrics(report.systems).items():
-        by_verb = metric == "pv_accuracy"
-        parts = [
-            part for part in report.slices if not by_verb or part.name not in ("without_pv", "all")
-        ]
-        sizes = (part.aligned_pvs if by_verb else part.segments for part in parts)
-        rows = [["aligned PVs" if by_verb else "segments", *(f"{size:,} " for size in sizes)]]
-        for number, system in enumerate(report.systems):
-            rows.append([system.name, *(_slice_cell(part, number, metric) for part in parts)])
-            if system.metrics[metric].comparison:
-                rows.append(["  p", *(_slice_p(part, number, metric) for part in parts)])
-        notes = [
-            f"The percentage of PVs whose aligned reference words are all in the output; "
-            f"{parts[0].aligned_pvs:,} of {parts[0].pvs:,} PVs are aligned."
-        ]
-        header = ["", *(f"{slice_title(part)} " for part in parts)]
-        yield TextTable(f"{style.title} by slice", header, rows, notes if by_verb else [])
+def _reasons(systems: Sequence[SystemScores]) -> TextTable:
+    reasons = list(systems[0].reasons)
+    rows = [[one.name, *(f"{one.reasons[reason]:.1f}" for reason in reasons)] for one in systems]
+    adequate = ", ".join(reason.label for reason in reasons if reason.adequate)
+    return TextTable(
+        "How the phrasal verbs were translated",
+        ["System", *(reason.label for reason in reasons)],
+        rows,
+        [f"Percentages of the judged PVs. These count as adequate: {adequate}."],
+    )

@@ -1,8 +1,10 @@
 """What mteval prints and writes, to the byte, since other programs parse it."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -10,9 +12,12 @@ import numpy as np
 from mtplug.evaluation.metrics.conventions import Convention
 from mtplug.evaluation.metrics.formulas import WordCounts, length_ratio
 from mtplug.evaluation.scripts.mteval import METRIC_ORDERS, ORDERS, Evaluation
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
-from mtplug.io.writing import text_output
+from mtplug.io.writing import text_output, together
+from mtplug.support.errors import InputError
 
+_SCORE_ROW = re.compile(rb"(?:[^\t]*\t){2,4}[-+.e0-9]+")
 _RULE = f"\n# {'-' * 72}"
 _ORDER_HEADER = (
     " " * 8 + "   ".join(f"{order}-gram" for order in range(1, ORDERS + 1)),
@@ -20,6 +25,7 @@ _ORDER_HEADER = (
 )
 
 
+@guarded
 def mteval_lines(
     source: StrPath,
     references: StrPath,
@@ -35,7 +41,7 @@ def mteval_lines(
     no_smoothing: bool = False,
     metrics_matr: bool = False,
 ) -> list[str]:
-    """What the script prints between its command line and its closing time stamp."""
+    """Score SGML or XML files as NIST's mteval does, and give its report without time stamps."""
     convention = replace(
         Convention.choose(like, "intl" if international else None, not keep_case),
         smoothing="none" if no_smoothing else "mteval",
@@ -43,8 +49,9 @@ def mteval_lines(
         isolate_non_ascii=isolate_non_ascii,
     )
     evaluation = Evaluation.of(source, references, systems, convention)
-    for metric in metrics if metrics_matr else ():
-        _write_metrics_matr(evaluation, metric)
+    with together():
+        for metric in metrics if metrics_matr else ():
+            _write_metrics_matr(evaluation, metric)
     return list(_report(evaluation, metrics, detail))
 
 
@@ -136,11 +143,18 @@ def _token_lines(evaluation: Evaluation, system: int, row: int) -> Iterator[str]
         yield f"{side} '{stream.name}', seg {evaluation.ids[row][1]}: {tokens}"
 
 
+def _refuse_other_file(path: Path) -> None:
+    """The user did not choose this name, so only earlier scores may be replaced."""
+    if path.is_file() and not all(map(_SCORE_ROW.fullmatch, path.read_bytes().splitlines())):
+        raise InputError(
+            "this file holds something other than scores, and would be replaced",
+            path=path,
+            remedy="move it, or run in another folder",
+        )
+
+
 def _write_metrics_matr(evaluation: Evaluation, metric: str) -> None:
     """Write `METRIC-sys.scr`, `METRIC-doc.scr` and `METRIC-seg.scr`."""
-    inputs = [
-        one.origin for one in (evaluation.source, *evaluation.references, *evaluation.systems)
-    ]
     levels: dict[str, list[tuple[Sequence[str], Sequence[int]]]] = {
         "sys": [((), range(len(evaluation.ids)))],
         "doc": [((document,), rows) for document, rows in evaluation.documents()],
@@ -148,7 +162,9 @@ def _write_metrics_matr(evaluation: Evaluation, metric: str) -> None:
     }
     for level, parts in levels.items():
         sums = np.array([evaluation.table[list(rows)].sum(axis=0) for _, rows in parts])
-        with text_output(f"{metric}-{level}.scr", inputs=inputs) as file:
+        path = Path(f"{metric}-{level}.scr")
+        _refuse_other_file(path)
+        with text_output(path) as file:
             for stream, scores in zip(
                 evaluation.systems, evaluation.score(metric, sums).T, strict=True
             ):

@@ -30,7 +30,7 @@ def expand_stem(stem: str) -> list[str]:
 def multi_bleu_line(
     output: Text, references: Sequence[Text], *, lowercase: bool = False, detok: bool = False
 ) -> str:
-    """The script's one line, such as `BLEU = 23.17, 53.8/29.6/17.6/10.3 (BP=1.000, ...)`."""
+    """Score an output as Moses' multi-bleu.perl does, and give the line that it would print."""
     convention = Convention.choose("multi-bleu-detok" if detok else "multi-bleu", None, lowercase)
     test_set = load_test_set([output], references)
     if len(test_set.outputs) > 1:

@@ -133,6 +133,21 @@ def test_markup_is_matched_by_id_and_mixes_with_plain_text(bleu):
     assert bleu("out.sgm", "-r", "ref") == bleu("out", "-r", "ref.sgm") == {"out": 100}
 
 
+def test_xml_may_have_the_capitals_of_sgml(bleu):
+    text = NIST_XML.replace("<doc docid", "<DOC DocID").replace("</doc>", "</DOC>")
+    Path("out.xml").write_text(text.replace("<seg", "<SEG").replace("</seg", "</SEG"))
+    assert bleu("out.xml", "-r", "ref.sgm") == {"reordered": 100, "empty": 0}
+
+
+def test_metrics_matr_replaces_only_earlier_scores(cli, error):
+    command = ["mteval", "--metricsMATR", "-s", "src.sgm", "-r", "ref.sgm", "-t", "out.sgm"]
+    Path("BLEU-seg.scr").write_text("my notes\n")
+    assert "something other than scores" in error(*command)
+    assert [path.read_text() for path in Path().glob("*.scr")] == ["my notes\n"]
+    Path("BLEU-seg.scr").unlink()
+    assert [cli(*command).exit_code for _ in range(2)] == [0, 0]
+
+
 def test_wmt_xml_serves_every_role(bleu, error):
     both = ["-", "-r", "-"]
     assert bleu(*both, stdin=WMT_XML) == {"x": 100, "y": 100}

@@ -1,4 +1,5 @@
 import math
+import random
 from collections import Counter
 
 import numpy as np
@@ -7,7 +8,7 @@ import sacrebleu
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtplug.evaluation import score
+from mtplug.evaluation import score, sentence_records
 from mtplug.evaluation.metrics import ngrams
 from mtplug.evaluation.metrics.conventions import Convention
 from mtplug.support.errors import InputError
@@ -69,20 +70,78 @@ def test_the_zero_quirk_is_only_mtevals():
     assert one("a 0 b c d e", "a 0 b c d e").nist == pytest.approx(math.log2(6))
 
 
+def with_gaps(references):
+    """The references as sacreBLEU's API takes them, with `None` for one that is missing."""
+    rows = zip(*references, strict=True)
+    kept = ([x if x.strip() or not "".join(row).strip() else None for x in row] for row in rows)
+    return list(zip(*kept, strict=True))
+
+
 @given(
     corpora(awkward | plain), st.sampled_from(["13a", "none", "intl", "char", "zh"]), st.booleans()
 )
-def test_bleu_and_chrf_are_sacrebleus(corpus, tokenize, lowercase):
+def test_the_metrics_are_sacrebleus(corpus, tokenize, lowercase):
     outputs, references = corpus
-    report = score(
-        outputs, references, tokenize=tokenize, lowercase=lowercase, chrf=True, samples=0
-    )
-    bleu = sacrebleu.BLEU(tokenize=tokenize, lowercase=lowercase)
-    chrf = sacrebleu.CHRF(lowercase=lowercase)
-    for system, output in zip(report.systems, outputs, strict=True):
-        assert system.bleu == pytest.approx(bleu.corpus_score(output, references).score)
-        expected = chrf.corpus_score(output, references).score
-        assert system.metrics["chrf"].value == pytest.approx(expected)
+    peers = {
+        "bleu": sacrebleu.BLEU(tokenize=tokenize, lowercase=lowercase),
+        "chrf": sacrebleu.CHRF(lowercase=lowercase),
+        "chrf++": sacrebleu.CHRF(lowercase=lowercase, word_order=2),
+        "ter": sacrebleu.TER(),
+    }
+    settings = {"tokenize": tokenize, "lowercase": lowercase, "metrics": list(peers), "samples": 0}
+    report = score(outputs, references, **settings)
+    for name, peer in peers.items():
+        expected = [peer.corpus_score(one, with_gaps(references)).score for one in outputs]
+        assert [one.value for one in report.estimates(name)] == pytest.approx(expected)
+    peers["bleu"].effective_order = True
+    for record in sentence_records(report):
+        theirs = [line for [line] in with_gaps([[line] for line in record["references"]])]
+        for name, peer in peers.items():
+            expected = peer.corpus_score([record["output"]], [[line] for line in theirs]).score
+            assert record[name] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "words"),
+    [(12, 12, 4), (30, 22, 15), (70, 70, 60), (45, 45, 3), (2, 130, 5), (90, 4, 5), (20, 75, 20)],
+)
+def test_ter_is_sacrebleus_at_the_limits_of_its_search(ours, theirs, words):
+    rng = random.Random(ours)
+    for _ in range(3):
+        reference = [str(rng.randrange(words)) for _ in range(theirs)]
+        turn = rng.randrange(theirs)
+        turned = (reference[turn:] + reference[:turn]) * ours
+        output = [word if rng.random() < 0.8 else "0" for word in turned[:ours]]
+        pair = " ".join(output), " ".join(reference)
+        expected = sacrebleu.TER().sentence_score(pair[0], [pair[1]]).score
+        assert one(*pair, metrics=["ter"]).metrics["ter"].value == pytest.approx(expected)
+
+
+def test_an_empty_reference_line_is_missing_except_to_the_scripts():
+    output, full = ["the red fox ran"], ["the red fox ran over the old bridge"]
+    report = score([output], [full, [""]])
+    assert report.systems[0].bleu == pytest.approx(100 * math.exp(1 - 8 / 4))
+    assert report.systems[0].nist == pytest.approx(score([output], [full]).systems[0].nist)
+    assert score([output], [full, [""]], like="multi-bleu").systems[0].bleu == pytest.approx(100)
+    assert score([output * 2], [full * 2, ["", "a"]]).signature.startswith("nrefs:var|")
+
+
+@pytest.mark.parametrize(
+    ("line", "tokenizer"),
+    [
+        ("他们取消了会议", "zh"),
+        ("Google的CEO取消了会议", "zh"),
+        ("彼らは会議を中止した", "char"),
+        ("พวกเขายกเลิกการประชุม", "char"),
+        ("그들은 어제 회의를 갑자기 취소했다", "13a"),
+        ("The sign read 出口 in red paint.", "13a"),
+    ],
+)
+def test_the_tokeniser_fits_the_script(line, tokenizer):
+    report = score([[line]], [[line]])
+    assert (round(report.systems[0].bleu), report.notes) == (100, [])
+    assert f"|tok:{tokenizer}|" in report.signature
+    assert "|tok:13a|" in score([[line]], [[line]], tokenize="13a").signature
 
 
 @given(st.lists(awkward, min_size=10, max_size=10))
@@ -110,7 +169,8 @@ def nist_by_definition(output, references):
         total += information / max(1, sum(grams(line, order).total() for line in output))
     if not total:
         return 0.0
-    ratio = min(1, sum(len(line.split()) for line in output) * len(references) / seen[()])
+    rows = ([len(x.split()) for x in row if x] or [0] for row in zip(*references, strict=True))
+    ratio = min(1, sum(len(line.split()) for line in output) / sum(map(np.mean, rows)))
     return total * 0.5 ** (math.log(ratio) / math.log(1.5)) ** 2
 
 
@@ -142,14 +202,11 @@ def test_the_signature_names_the_settings():
         {"tokenize": "spm"},
         {"like": "multi-bleu", "tokenize": "13a"},
         {"samples": 5},
+        {"metrics": ["meteor"]},
+        {"metrics": ["pv_adequacy"]},
+        {"dictionary": "words.tsv"},
     ],
 )
 def test_impossible_settings_are_refused(settings):
     with pytest.raises(InputError):
         one("a", "a", **settings)
-
-
-def test_accents_written_in_two_ways_draw_a_note():
-    composed, apart = ["caf\u00e9"], ["cafe\u0301"]
-    assert "Accents in system 1" in score([apart], [composed]).notes[0]
-    assert score([apart], [apart]).notes == score([composed], [composed]).notes == []

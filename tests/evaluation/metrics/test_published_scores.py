@@ -55,6 +55,7 @@ def test_multeval_example(data_dir):
         [round(value, 1) for value in (one.value, one.sample_deviation, one.run_deviation)]
         for one in (baseline, better)
     ] == [[18.5, 0.3, 0.1], [18.8, 0.3, 0.3]]
-    assert better.comparison.p < 0.005
+    # MultEval's p = 0.00 takes the runs for independent, though sys1's worst is a baseline's.
+    assert better.comparison.p > 0.1
     assert same.comparison.p == 1
     assert round(report.systems[1].metrics["length_ratio"].value, 3) == 1.077

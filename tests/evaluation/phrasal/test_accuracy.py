@@ -148,7 +148,6 @@ def test_nothing_to_align_leaves_accuracy_out(tagger, source, reference, pvs):
         ({"alignment": ["0-0"]}, "alignment has 1"),
         ({"source": ["one line"]}, "source has 1"),
         ({"source": None}, "without the source"),
-        ({"training_text": (["a"], ["a"])}, "not both"),
         ({"alignment": None, "training_text": (["a"], [])}, "line counts differ"),
     ],
 )
@@ -175,9 +174,10 @@ def test_an_abbreviation_does_not_make_factored_text_look_raw(tagger):
     assert [use.lemma for use in report.phrasal.uses] == ["call off"]
 
 
-def test_a_resample_without_an_aligned_verb_does_not_widen_the_interval(texts, tagger):
+def test_one_aligned_verb_leaves_a_wide_interval(texts, tagger):
     alignment = [texts.alignment[0], "", "", "", ""]
     systems, references = [texts.literal, texts.better], [texts.reference]
     report = score(systems, references, source=texts.source, tagger=tagger, alignment=alignment)
     accuracy = report.systems[1].metrics["pv_accuracy"]
-    assert accuracy.interval == accuracy.comparison.interval == (100, 100)
+    assert accuracy.interval == pytest.approx((20.7, 100), abs=0.1)
+    assert accuracy.comparison.interval == (0, 100)

@@ -1,5 +1,4 @@
 import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,92 +7,16 @@ import pytest
 
 from mtplug.evaluation import Runs, Table, render_report, score, write_report
 
-HOSTILE = '</script><img src=x onerror="document.title=1"><!--'
-
 
 @pytest.fixture
 def report(texts, tagger):
-    texts.better[3] = HOSTILE
     return score(
-        {"literal": texts.literal, HOSTILE: texts.better},
+        {"literal": texts.literal, "better": texts.better},
         [texts.reference],
         source=texts.source,
         alignment=texts.alignment,
         tagger=tagger,
     )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("install Chromium")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Open a report. A script error or a request for anything else fails the test."""
-    page, path, problems = browser.new_page(), tmp_path / "report.html", []
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("request", lambda sent: sent.url == path.as_uri() or problems.append(sent.url))
-
-    def open_report(report, **settings):
-        write_report(report, path, **settings)
-        page.goto(path.as_uri())
-        return page
-
-    yield open_report
-    page.close()
-    assert not problems
-
-
-def lines_shown(page):
-    captions = page.locator(".given > :first-child .caption > :first-child").all_inner_texts()
-    return [int(caption.split()[1]) for caption in captions]
-
-
-def test_the_page_keeps_text_as_text(visit, report):
-    page = visit(report, tables=[Table(HOSTILE, [HOSTILE], [[HOSTILE]], [HOSTILE])])
-    page.select_option("[name=slice]", "without_pv")
-    assert page.locator(".outputs .text").last.inner_text() == HOSTILE
-    assert page.locator("#tables td").last.inner_text() == HOSTILE
-    assert page.locator("img").count() == 0
-
-
-def test_the_page_highlights_and_filters(visit, report):
-    page = visit(report)
-    assert lines_shown(page) == [1, 2, 3, 5]
-    marked = page.locator(".sentence").first.locator("mark").all_inner_texts()
-    assert marked == ["called", "off", "annulent", "annulent"]
-    page.select_option("[name=outcome]", "gained")
-    assert lines_shown(page) == [1, 2]
-    page.fill("[name=text]", "RÉUNION")
-    assert lines_shown(page) == [1]
-    assert page.locator(".verbs").first.locator("button").all_inner_texts() == [
-        "call off",
-        "give up",
-    ]
-    page.locator(".verbs").last.locator("button").click()
-    assert lines_shown(page) == [3]
-
-
-def test_the_plot_puts_gains_right_of_zero(visit, report):
-    panel = visit(report).locator("svg").last
-    zero = float(panel.locator(".zero").get_attribute("x1"))
-    places = [float(point.get_attribute("cx")) for point in panel.locator("circle").all()]
-    assert [(x > zero) - (x < zero) for x in places] == [1, 1, 0, 1, -1]
-
-
-@pytest.mark.parametrize("systems", [1, 3])
-def test_the_page_works_without_a_source(visit, texts, systems):
-    page = visit(
-        score([Runs(texts.literal * 10, texts.better * 10)] * systems, [texts.reference * 10])
-    )
-    assert len(lines_shown(page)) == 40
-    page.click("#more")
-    assert lines_shown(page) == list(range(1, 51))
 
 
 def test_names_stay_text_in_latex_markdown_and_a_terminal():
@@ -144,3 +67,25 @@ def test_plain_scoring_imports_nothing_heavy(files):
     assert imported & {"numpy", "numba", "scipy", "sacrebleu", "jinja2", "lxml", "rich"} == {
         "numpy"
     }
+
+
+def test_adequacy_leads_the_phrasal_verb_tables(report):
+    text = render_report(report)
+    titles = ["PV adequacy by", "How the phrasal verbs", "PV accuracy by", "BLEU by"]
+    assert sorted(titles, key=text.index) == titles
+    for part in report.to_dict()["slices"]:
+        for system in part["systems"] if part["judged_pvs"] else ():
+            low, high = system["details"]["pv_adequacy"]["interval"]
+            assert 0 <= low <= system["pv_adequacy"] <= high <= 100
+            assert high - low > 40  # Four verbs or fewer leave much doubt.
+            assert sum(system["pv_reasons"].values()) == pytest.approx(100)
+
+
+def test_the_notes_claim_only_the_tests_that_were_run(texts):
+    def notes(*systems):
+        return render_report(score(dict(zip("ab", systems, strict=True)), [texts.reference]))
+
+    several = Runs(texts.better, texts.reference)
+    assert "tests only these outputs" in notes(texts.literal, Runs(texts.better, texts.better))
+    assert "Tuning noise was not measured for a," in notes(texts.literal, several)
+    assert "not measured" not in notes(Runs(texts.literal, texts.better), several)

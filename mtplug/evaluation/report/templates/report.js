@@ -1,8 +1,10 @@
 "use strict";
 const PAGE_SIZE = 40;
-const COLOURS = 6;
-const { names, sentences } = JSON.parse(document.getElementById("data").textContent);
-const [form, list, count, more] = ["filters", "list", "count", "more"].map(
+// Scripts that are written without spaces go by the character.
+const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]`;
+const WORD = new RegExp(String.raw`(${UNSPACED}\p{M}*|(?:(?!${UNSPACED})[\p{L}\p{N}\p{M}])+)`, "u");
+const { names, direction, sentences } = JSON.parse(document.getElementById("data").textContent);
+const [form, list, count, more, clear] = ["filters", "list", "count", "more", "clear"].map(
   (id) => document.getElementById(id),
 );
 const fields = form.elements;
@@ -15,71 +17,101 @@ function element(tag, className, ...children) {
   return node;
 }
 
-const plain = (pieces) => pieces.map(([text]) => text).join("");
+const isOdd = (index) => index % 2 === 1;
 
-function cell(className, caption, pieces) {
-  const styled = pieces.map(([text, style]) =>
-    style ? element(style.includes("pv") ? "mark" : "span", style, text) : text,
+// Gives a function that underlines, in each piece in turn, the words that the baseline lacks.
+function newWords(baseline) {
+  const unused = new Map();
+  for (const word of baseline.toLowerCase().split(WORD).filter((_, at) => isOdd(at))) {
+    unused.set(word, (unused.get(word) ?? 0) + 1);
+  }
+  return (piece) =>
+    piece.split(WORD).map((part, at) => {
+      if (!isOdd(at)) return part;
+      const left = unused.get(part.toLowerCase()) ?? 0;
+      unused.set(part.toLowerCase(), left - 1);
+      return left > 0 ? part : element("span", "new", part);
+    });
+}
+
+// A text's pieces are in turn plain and highlighted.
+function cell(className, caption, pieces, dir, decorate = (piece) => [piece]) {
+  const parts = pieces.map((piece, at) =>
+    isOdd(at) ? element("mark", "pv", ...decorate(piece)) : element("span", "", ...decorate(piece)),
   );
-  const text = Object.assign(element("div", "text", ...styled), { dir: "auto" });
+  const text = Object.assign(element("div", "text", ...parts), { dir });
   return element("div", className, element("div", "caption", ...caption), text);
 }
 
 function verdict(pv, system) {
-  const rate = pv.hits[system];
-  const partly = rate > 0 && rate < 1 ? ` in ${Math.round(100 * rate)}% of runs` : "";
-  return element("span", rate ? "hit" : "miss", `${rate ? "✓" : "✗"} ${pv.lemma}${partly}`);
+  const { adequate, reason, right, runs } = pv.verdicts[system];
+  const others = right > 0 && right < runs ? ` (right in ${right} of ${runs} runs)` : "";
+  const text = `${adequate ? "✓" : "✗"} ${pv.lemma}: ${reason}${others}`;
+  return element("span", adequate ? "hit" : "miss", text);
 }
 
 function card(sentence) {
-  const line = element("span", "", `Line ${sentence.line}`);
   const given = sentence.references.map((pieces) =>
-    cell("", [element("span", "", "Reference")], pieces),
+    cell("", [element("span", "", "Reference")], pieces, direction),
   );
   if (sentence.source) {
-    const pvs = sentence.pvs.map((pv) => element("span", "", `${pv.lemma}: ${pv.slices.join(", ")}`));
-    given.unshift(cell("", pvs, sentence.source));
+    const pvs = sentence.pvs.map(({ lemma, slices, verdicts }) =>
+      element("span", "", `${lemma}: ${slices.join(", ")}${verdicts.length ? "" : ", not judged"}`),
+    );
+    given.unshift(cell("", pvs, sentence.source, "ltr"));
   }
-  given[0].firstChild.prepend(line);
+  given[0].firstChild.prepend(element("span", "", `Line ${sentence.line}`));
   const outputs = sentence.outputs.map((pieces, system) => {
     const caption = [
       element("span", "", element("span", "dot"), names[system]),
       element("span", "", `chrF ${sentence.chrf[system].toFixed(1)}`),
-      ...sentence.pvs.filter((pv) => pv.hits).map((pv) => verdict(pv, system)),
+      ...sentence.pvs.filter((pv) => pv.verdicts.length).map((pv) => verdict(pv, system)),
     ];
-    return cell(`colour${system % COLOURS}`, caption, pieces);
+    const decorate = system ? newWords(sentence.outputs[0].join("")) : undefined;
+    return cell(`colour${system}`, caption, pieces, direction, decorate);
   });
   const rows = [element("div", "given", ...given), element("div", "outputs", ...outputs)];
-  return element("article", "card sentence", ...rows);
+  return Object.assign(element("article", "card sentence", ...rows), { tabIndex: -1 });
 }
 
+const OUTCOMES = {
+  gained: (ours, baseline) => ours.adequate && !baseline.adequate,
+  lost: (ours, baseline) => !ours.adequate && baseline.adequate,
+  missed: (ours) => !ours.adequate,
+};
+
 // The conditions on verbs must all hold for one and the same use.
-function passes(sentence, { text, verb, slice, outcome }, system) {
+function passes(sentence, { text, verb, slice, outcome, reason }, system) {
   const { source, references, outputs, pvs } = sentence;
-  const texts = () => [source ?? [], ...references, ...outputs].map(plain);
-  if (text && !texts().some((one) => one.toLowerCase().includes(text.toLowerCase()))) return false;
-  if (outcome === "differs" && plain(outputs[system]) === plain(outputs[0])) return false;
-  const direction = { gained: 1, lost: -1 }[outcome];
-  if (slice === "without_pv") return !pvs.length && !verb && !direction;
-  if (!slice && !verb && !direction) return true;
+  const holdsText = (pieces) => pieces.join("").toLowerCase().includes(text.toLowerCase());
+  if (text && ![source ?? [], ...references, ...outputs].some(holdsText)) return false;
+  if (outcome === "differs" && outputs[system].join("") === outputs[0].join("")) return false;
+  const hasOutcome = OUTCOMES[outcome];
+  const byVerb = verb || reason || hasOutcome;
+  if (slice === "without_pv") return !pvs.length && !byVerb;
+  if (!slice && !byVerb) return true;
   return pvs.some(
-    (pv) =>
-      (!verb || pv.lemma === verb) &&
-      ["", "with_pv", ...pv.slices].includes(slice) &&
-      (!direction || (pv.hits && Math.sign(pv.hits[system] - pv.hits[0]) === direction)),
+    ({ lemma, slices, verdicts }) =>
+      (!verb || lemma === verb) &&
+      ["", "with_pv", ...slices].includes(slice) &&
+      (!reason || verdicts[system]?.reason === reason) &&
+      (!hasOutcome || (verdicts.length && hasOutcome(verdicts[system], verdicts[0]))),
   );
 }
 
 function showMore() {
   const shown = list.childElementCount;
-  list.append(...chosen.slice(shown, shown + PAGE_SIZE).map(card));
+  const cards = chosen.slice(shown, shown + PAGE_SIZE).map(card);
+  list.append(...cards);
   more.hidden = list.childElementCount === chosen.length;
+  return cards[0];
 }
 
 function refresh() {
   const wanted = Object.fromEntries(new FormData(form));
-  const system = Number(wanted.system ?? 0);
-  const gain = (sentence) => sentence.chrf[system] - sentence.chrf[0];
+  const system = Number(wanted.system);
+  // The baseline gains nothing over itself, so it is ordered by its own score.
+  const gain = ({ chrf }) => chrf[system] - (system ? chrf[0] : 0);
   chosen = sentences.filter((sentence) => passes(sentence, wanted, system));
   chosen.sort((a, b) => wanted.order * (gain(a) - gain(b)));
   count.textContent = `${chosen.length} of ${sentences.length} sentences`;
@@ -87,18 +119,23 @@ function refresh() {
   showMore();
 }
 
-const lemmas = new Set(sentences.flatMap((sentence) => sentence.pvs.map((pv) => pv.lemma)));
-fields.verb.append(...[...lemmas].sort().map((lemma) => new Option(lemma, lemma)));
+function showOnly(wanted) {
+  form.reset();
+  for (const [name, value] of Object.entries(wanted)) fields[name].value = value;
+  refresh();
+}
+
 for (const button of document.querySelectorAll("[data-verb]")) {
   button.addEventListener("click", () => {
-    form.reset();
-    fields.verb.value = button.dataset.verb;
-    fields.system.value = button.dataset.system;
-    refresh();
+    showOnly(button.dataset);
     document.getElementById("sentences").scrollIntoView();
+    fields.verb.focus({ preventScroll: true });
   });
 }
 form.addEventListener("input", refresh);
 form.addEventListener("submit", (event) => event.preventDefault());
-more.addEventListener("click", showMore);
+clear.addEventListener("click", () => showOnly({ slice: "" }));
+more.addEventListener("click", () => showMore().focus());
+// After Back, the browser puts the controls as they were only once this script has run.
+window.addEventListener("pageshow", (event) => event.persisted || refresh());
 refresh();
