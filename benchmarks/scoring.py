@@ -1,18 +1,23 @@
-"""Time the scorer beside sacreBLEU and mteval, and check its tests and its aligner.
+"""Time the scorer beside sacreBLEU and mteval, and count its false alarms.
 
-python benchmarks/scoring.py [speed] [mteval] [scaling] [calibration] [aligner]
+python benchmarks/scoring.py [speed] [metrics] [mteval] [scaling] [source] [calibration]
 """
 
 import os
 import random
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from harness import MTPLUG, compare, data_dir, print_table
 
-from mtplug.evaluation import Runs, score
+from mtplug.evaluation.inputs.testset import load_test_set
+from mtplug.evaluation.metrics.conventions import Convention
+from mtplug.evaluation.metrics.formulas import bleu, nist
+from mtplug.evaluation.metrics.statistics import Tokenized
+from mtplug.evaluation.significance import Metric, assess
 from mtplug.io.reading import read_lines
 
 SACREBLEU = [sys.executable, "-m", "sacrebleu"]
@@ -58,6 +63,43 @@ def speed(folder):
     print_table(["Segments", "Job", "mtplug s", "MB", "sacreBLEU s", "MB", "Ratio"], rows)
 
 
+def metrics(folder):
+    """Real outputs, since TER's work depends on how they differ from the reference."""
+    name = "scoring/multeval/{}.gz"
+    texts = [
+        "refs.test2010.lc.tok.en.0",
+        *(f"hyps.lc.tok.en.{s}.opt0" for s in ("baseline", "sys1")),
+    ]
+    jobs = {
+        "chrF++": (["-m", "chrf++"], ["-m", "chrf", "--chrf-word-order", "2"]),
+        "TER": (["-m", "ter"], ["-m", "ter"]),
+    }
+    rows = []
+    for size, runs in ((250, 3), (2489, 1)):
+        reference, *outputs = paths = [folder / text for text in texts]
+        for path in paths:
+            path.write_text(
+                "".join(f"{line}\n" for line in lines_of(name.format(path.name))[:size])
+            )
+        for job, (flags, theirs) in jobs.items():
+            commands = {
+                "ours": [*MTPLUG, "score", *outputs, "-r", reference, *flags],
+                "peer": [
+                    *SACREBLEU,
+                    reference,
+                    "-i",
+                    *outputs,
+                    *theirs,
+                    "--paired-bs",
+                    "-f",
+                    "text",
+                ],
+            }
+            ours, peer = compare(commands, runs).values()
+            rows.append([size, job, *ours, *peer, peer.seconds / ours.seconds])
+    print_table(["Segments", "Two systems", "mtplug s", "MB", "sacreBLEU s", "MB", "Ratio"], rows)
+
+
 def wrap(path, tag):
     lines = list(read_lines(path))
     parts = [f'<{tag} setid="set" srclang="en" trglang="bg">']
@@ -93,53 +135,75 @@ def scaling(folder):
     print_table(["Segments", "Two systems, paired test s", "MB"], rows)
 
 
-def calibration(_folder, trials=1000):
-    """Real outputs are dealt at random to two systems, so any difference between them is chance."""
-    name = "scoring/multeval/hyps.lc.tok.en.{}.opt{}.gz"
-    runs = [lines_of(name.format(system, n)) for system in ("baseline", "sys1") for n in range(3)]
-    outputs, references = (
-        np.array(runs, object),
-        lines_of("scoring/multeval/refs.test2010.lc.tok.en.0.gz"),
+def source(folder):
+    english, french = (
+        lines_of(f"parallel/europarl-en-fr/train.{side}.gz") for side in ("en", "fr")
     )
-    rng, rows = np.random.default_rng(1), []
-    for size, each in ((10, 1), (30, 1), (300, 1), (100, 3)):
-        alarms = np.zeros(2)
+    rows = []
+    for size, runs in ((2000, 3), (20_000, 1)):
+        reference, *outputs = write_set(folder, french[:size])
+        (folder / "source").write_text("".join(f"{line}\n" for line in english[:size]))
+        command = [*MTPLUG, "score", *outputs, "-r", reference, "-s", folder / "source"]
+        commands = {"text": command, "html": [*command, "-o", folder / "report.html"]}
+        text, page = compare(commands, runs).values()
+        rows.append([size, *text, *page])
+    print_table(["Segments", "Two systems with --source s", "MB", "As HTML s", "MB"], rows)
+
+
+# Each of the next four makes six runs of two systems, three each, from MultEval's six.
+def dealt(rng, runs):
+    """Each segment's outputs go to the runs at random."""
+    return rng.permuted(runs, axis=1)
+
+
+def swapped(rng, runs):
+    """In half of the segments the systems swap all their runs, so runs resemble each other."""
+    return np.where(rng.random((len(runs), 1)) < 0.5, runs, np.roll(runs, 3, axis=1))
+
+
+def copied(rng, runs):
+    """The same, but all the runs of a system are identical."""
+    return swapped(rng, runs)[:, [0, 0, 0, 3, 3, 3]]
+
+
+def lucky(rng, runs):
+    """Each run takes a share of its own from a better output, which is tuning noise."""
+    return np.where(rng.random(runs.shape) < rng.random(6), runs[:, :1], runs[:, 3:4])
+
+
+def calibration(_folder, trials=1000, samples=400):
+    """How often two equally good systems, made of real outputs, get a star."""
+    folder = data_dir() / "scoring/multeval"
+    outputs = [path for name in ("baseline", "sys1") for path in sorted(folder.glob(f"*.{name}.*"))]
+    test_set = load_test_set(outputs, list(folder.glob("refs.*")))
+    tokens = Tokenized.of(test_set.references, test_set.outputs, Convention.choose(None, "none"))
+    statistics, rng = tokens.statistics(), np.random.default_rng(1)
+    formulas = {"BLEU": partial(bleu, smoothing="exp"), "NIST": nist}
+    wanted = {name: Metric(formula, slice(None)) for name, formula in formulas.items()}
+
+    def stars(null, size, ours, theirs):
+        found = np.zeros(len(wanted))
         for seed in range(trials):
-            chosen = rng.choice(len(references), size, replace=False)
-            dealt = rng.permuted(outputs[:, chosen], axis=0).tolist()
-            systems = [Runs(*dealt[:each]), Runs(*dealt[-each:])]
-            reference = [references[row] for row in chosen]
-            samples = 1000 if each == 1 else 100
-            report = score(systems, [reference], tokenize="none", samples=samples, seed=seed)
-            found = [report.systems[1].metrics[metric].comparison for metric in ("bleu", "nist")]
-            alarms += [comparison.p < 0.05 for comparison in found]
-        rows.append([found[0].test, size, each, *(f"{n / trials:.1%}" for n in alarms)])
-    print_table(["Test", "Segments", "Runs", "False positives, BLEU", "NIST"], rows)
+            segments = rng.choice(len(statistics), size, replace=False)
+            runs = null(rng, np.tile(np.arange(6), (size, 1)))[
+                :, [*range(ours), *range(3, 3 + theirs)]
+            ]
+            chosen = statistics[segments[:, None], runs]
+            system = assess(chosen, wanted, {"a": ours, "b": theirs}, samples, seed)[1]
+            found += [one.comparison.significant for one in system.metrics.values()]
+        return [f"{count / trials:.1%}" for count in found]
 
-
-def aligner(_folder):
-    """The words learnt for each PV, against those that eflomal finds with all 151,000 pairs."""
-    texts = [lines_of(f"parallel/europarl-en-fr/train.{part}.gz") for part in ("en", "fr", "align")]
-
-    def links(part, **settings):
-        english, french = (text[part] for text in texts[:2])
-        uses = score([french], [french], source=english, **settings).phrasal.uses
-        return {(n, at) for n, use in enumerate(uses) for at in use.links[0]}
-
-    rows, training = [], tuple(text[:140_000] for text in texts[:2])
-    for size, text in ((50, None), (500, None), (2000, None), (2000, training)):
-        found, gold = set(), set()
-        for start in range(145_000, 147_000, size):
-            part = slice(start, start + size)
-            found |= {(start, link) for link in links(part, training_text=text)}
-            gold |= {(start, link) for link in links(part, alignment=texts[2][part])}
-        both = len(found & gold)
-        rows.append([size, "yes" if text else "no", both / len(found), both / len(gold)])
-    print_table(["Segments", "Training text", "Precision", "Recall"], rows)
+    sizes = (3, 3), (1, 3)
+    cases = [(swapped, size, 1, 1) for size in (20, 60, 300)]
+    cases += [(null, 300, *runs) for null in (copied, swapped, dealt, lucky) for runs in sizes]
+    cases += [(swapped, 100, 3, 3), (swapped, 1000, 3, 3), (lucky, 2489, 3, 3)]
+    rows = [[case[0].__name__, *case[1:], *stars(*case)] for case in cases]
+    print_table(["Outputs", "Segments", "Runs", "Against", *wanted], rows)
 
 
 def main():
-    parts = {part.__name__: part for part in (speed, mteval, scaling, calibration, aligner)}
+    every = speed, metrics, mteval, scaling, source, calibration
+    parts = {part.__name__: part for part in every}
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:
             parts[name](Path(folder))

@@ -1,13 +1,17 @@
 """Generated and real cases, scored by the Perl scripts themselves and by mtplug.
 
-MTPLUG_PARITY_SCALE multiplies the number of cases.
+A few cases are recorded with the scripts' output, and so run without Moses. To record them again,
+set MOSES_HOME and run this file. MTPLUG_PARITY_SCALE multiplies the number of live cases.
 """
 
 import gzip
+import json
 import os
 import random
 import re
 import subprocess
+import tempfile
+from pathlib import Path
 from xml.sax.saxutils import escape
 
 import pytest
@@ -15,6 +19,17 @@ import pytest
 from mtplug.evaluation.scripts.multi_bleu import multi_bleu_line
 
 SCALE = int(os.environ.get("MTPLUG_PARITY_SCALE", "1"))
+RECORDED = Path(__file__).parents[2] / "fixtures" / "moses-scoring-scripts.jsonl"
+MTEVAL_FLAGS = [
+    (".sgm", "-d 3"),
+    (".sgm", "-d 2 -c --brevity-penalty shortest"),
+    (".sgm", "-d 3 --international-tokenization"),
+    (".sgm", "-d 2 -b --no-smoothing"),
+    (".sgm", "--metricsMATR"),
+    (".xml", "-d 2"),
+    (".xml", "-d 2 --international-tokenization -c"),
+    (".xml", "-d 2 -n --international-tokenization -e"),
+]
 PLAIN = ["a", "b", "c", "d", "the", "The", "0", "0"]
 AWKWARD = [
     *("É", "é", "ΟΔΟΣ", "οδος", "οδοσ", "İ", "ß", "中文", "٣.٤", "½,", "€5", "«a»", "—", "😀"),
@@ -22,6 +37,7 @@ AWKWARD = [
     *("&amp;", "&quot;", "&QUOT;", "&apos;", "&amp;lt;", "&lt;", "&", "<skipped>", "<SKIPPED>"),
     *("a<skipped>b", "0.0", "00", "_", "a\x1cb", "\x00", "\u200b", "a-\u2028b"),
 ]
+UNSTABLE = re.compile(r"^(MT eval|command line).*\n", re.MULTILINE)
 BLANKS = [" "] * 30 + ["", "  ", "\t", "\r", "\u00a0", "\u2028", "\x85", "\u3000", "\x0b"]
 
 
@@ -60,27 +76,20 @@ def perl(moses_home, script, *arguments, stdin=b"", cwd=None):
     return done.stdout.decode()
 
 
-@pytest.mark.parametrize("lowercase", [False, True])
-@pytest.mark.parametrize("script", ["multi-bleu", "multi-bleu-detok"])
-def test_multi_bleu_prints_the_scripts_line(moses_home, tmp_path, script, lowercase):
-    rng = random.Random(f"{script}{lowercase}")
-    for _ in range(25 * SCALE):
-        references = rng.randint(1, 3)
-        cases = [case(rng, references, 1) for _ in range(rng.randint(1, 5))]
-        cases.append((["a b c."] * references, ["a b c."]))
-        texts = zip(*([*theirs, *ours] for theirs, ours in cases), strict=True)
-        *paths, output = [tmp_path / f"text.{name}" for name in "wxyz"[: references + 1]]
-        for path, lines in zip([*paths, output], texts, strict=True):
-            path.write_bytes(("\n".join(lines) + rng.choice(["\n", "\n", "\r\n", ""])).encode())
-        flags = ["-lc"] * lowercase
-        expected = perl(moses_home, f"{script}.perl", *flags, *paths, stdin=output.read_bytes())
-        ours = multi_bleu_line(output, paths, lowercase=lowercase, detok="detok" in script)
-        assert ours + "\n" == expected
+def multi_bleu_job(rng, script, flags):
+    """A script's arguments, files and standard input."""
+    references = rng.randint(1, 3)
+    cases = [case(rng, references, 1) for _ in range(rng.randint(1, 5))]
+    cases.append((["a b c."] * references, ["a b c."]))
+    texts = zip(*([*theirs, *ours] for theirs, ours in cases), strict=True)
+    *theirs, ours = ("\n".join(lines) + rng.choice(["\n", "\n", "\r\n", ""]) for lines in texts)
+    files = {f"reference.{name}": text for name, text in zip("xyz", theirs, strict=False)}
+    return {"script": script, "arguments": [*flags, *files], "files": files, "stdin": ours}
 
 
-def write_markup(path, tag, texts, documents):
+def markup(suffix, tag, texts, documents):
     """`texts` maps each name to its segments, and `documents` each id to its rows."""
-    xml = path.suffix == ".xml"
+    xml = suffix == ".xml"
     parts = []
     for name, lines in texts.items():
         whose = f' {"refid" if xml and tag == "refset" else "sysid"}="{name}"'
@@ -94,68 +103,96 @@ def write_markup(path, tag, texts, documents):
             parts.append("</p></doc>")
         parts.append(f"</{tag}>")
     body = "\n".join(parts)
-    path.write_bytes((f"<mteval>{body}</mteval>" if xml else body).encode())
-    return path
+    return f"<mteval>{body}</mteval>" if xml else body
 
 
-def write_test_set(folder, suffix, rng, segments):
-    references = rng.randint(1, 3)
+def mteval_job(rng, script, suffix, flags, size):
+    """Three documents of `size` segments, and one more that the source leaves out."""
+    references, segments = rng.randint(1, 3), 4 * size
     cases = [case(rng, references, 2) for _ in range(segments)]
-    documents = {f"d{start}": range(start, start + 12) for start in range(0, segments, 12)}
+    documents = {f"d{start}": range(start, start + size) for start in range(0, segments, size)}
     theirs = {f"ref{n}": [one[0][n] for one in cases] for n in range(references)}
     ours = {name: [one[1][n] for one in cases] for n, name in enumerate(["sys-b", "sys-a"])}
     scored = dict(list(documents.items())[1:])
-    return [
-        *("-s", write_markup(folder / f"s{suffix}", "srcset", {"s": ["x"] * segments}, scored)),
-        *("-r", write_markup(folder / f"r{suffix}", "refset", theirs, documents)),
-        *("-t", write_markup(folder / f"t{suffix}", "tstset", ours, documents)),
-    ]
+    files = {
+        f"s{suffix}": markup(suffix, "srcset", {"s": ["x"] * segments}, scored),
+        f"r{suffix}": markup(suffix, "refset", theirs, documents),
+        f"t{suffix}": markup(suffix, "tstset", ours, documents),
+    }
+    arguments = [*flags.split(), *(part for name in files for part in (f"-{name[0]}", name))]
+    return {"script": script, "arguments": arguments, "files": files, "stdin": ""}
+
+
+def jobs(multi_bleu_cases, mteval_cases, document_size):
+    rng = random.Random(1)
+    for script in ("multi-bleu.perl", "multi-bleu-detok.perl"):
+        for flags in [[], ["-lc"]] * multi_bleu_cases:
+            yield multi_bleu_job(rng, script, flags)
+    for script in ("mteval-v13a.pl", "mteval-v14.pl"):
+        for suffix, flags in MTEVAL_FLAGS * mteval_cases:
+            yield mteval_job(rng, script, suffix, flags, document_size)
+
+
+def lay_out(job, folder):
+    for name, text in job["files"].items():
+        (folder / name).write_bytes(text.encode())
+
+
+def written(folder):
+    return {path.name: path.read_text() for path in sorted(folder.glob("*.scr"))}
+
+
+def run_script(moses_home, job):
+    """The job with what its script prints and writes."""
+    with tempfile.TemporaryDirectory() as name:
+        lay_out(job, folder := Path(name))
+        stdin = job["stdin"].encode()
+        printed = perl(moses_home, job["script"], *job["arguments"], stdin=stdin, cwd=folder)
+        return job | {"printed": UNSTABLE.sub("", printed), "written": written(folder)}
 
 
 def comparable(report):
     """Drop the time and the command, and sort the n-gram lines, which Perl prints in no order."""
-    lines = [line for line in report.split("\n") if not re.match("MT eval|command line", line)]
+    lines = UNSTABLE.sub("", report).split("\n")
     ngrams = [line for line in lines if " info for each " in line]
     return [line for line in lines if " info for each " not in line] + sorted(ngrams)
 
 
-@pytest.mark.parametrize("script", ["mteval-v13a", "mteval-v14"])
-@pytest.mark.parametrize(
-    ("suffix", "flags"),
-    [
-        (".sgm", "-d 3"),
-        (".sgm", "-d 2 -c --brevity-penalty shortest"),
-        (".sgm", "-d 3 --international-tokenization"),
-        (".sgm", "-d 2 -b --no-smoothing"),
-        (".xml", "-d 2"),
-        (".xml", "-d 2 --international-tokenization -c"),
-        (".xml", "-d 2 -n --international-tokenization -e"),
-    ],
-)
-def test_mteval_prints_the_scripts_report(moses_home, cli, tmp_path, script, suffix, flags):
-    rng = random.Random(script + suffix + flags)
-    for _ in range(SCALE):
-        arguments = [*flags.split(), *write_test_set(tmp_path, suffix, rng, 48)]
-        expected = perl(moses_home, f"{script}.pl", *arguments)
-        ours = cli("mteval", "--like", script, *arguments).stdout_bytes.decode()
-        assert comparable(ours) == comparable(expected)
+@pytest.fixture
+def assert_same(cli, tmp_path, monkeypatch):
+    def check(job):
+        monkeypatch.chdir(tmp_path)
+        lay_out(job, tmp_path)
+        script = Path(job["script"]).stem
+        commands = {"multi-bleu": ["multi-bleu"], "multi-bleu-detok": ["multi-bleu", "--detok"]}
+        command = commands.get(script, ["mteval", "--like", script])
+        printed = cli(*command, *job["arguments"], stdin=job["stdin"].encode()).stdout_bytes
+        assert comparable(printed.decode()) == comparable(job["printed"])
+        assert list(written(tmp_path)) == list(job["written"])
+        for texts in zip(written(tmp_path).values(), job["written"].values(), strict=True):
+            ours, theirs = (dict(row.rsplit("\t", 1) for row in one.splitlines()) for one in texts)
+            assert list(ours) == list(theirs)
+            assert [*map(float, ours.values())] == pytest.approx([*map(float, theirs.values())])
+
+    return check
 
 
-def test_metrics_matr_files_hold_the_scripts_scores(moses_home, cli, tmp_path, monkeypatch):
-    arguments = ["--metricsMATR", *write_test_set(tmp_path, ".sgm", random.Random(1), 36)]
-    (tmp_path / "perl").mkdir()
-    perl(moses_home, "mteval-v13a.pl", *arguments, cwd=tmp_path / "perl")
-    monkeypatch.chdir(tmp_path)
-    cli("mteval", *arguments)
-    files = list((tmp_path / "perl").iterdir())
-    assert len(files) == 6
-    for file in files:
-        expected, ours = (
-            dict(line.rsplit("\t", 1) for line in path.read_text().splitlines())
-            for path in (file, tmp_path / file.name)
-        )
-        assert list(ours) == list(expected)
-        assert list(map(float, ours.values())) == pytest.approx(list(map(float, expected.values())))
+def job_name(job):
+    return " ".join([job["script"], *job["arguments"]])
+
+
+@pytest.mark.parametrize("job", [*map(json.loads, RECORDED.read_text().splitlines())], ids=job_name)
+def test_the_recorded_output_of_the_scripts(assert_same, job):
+    assert_same(job)
+
+
+@pytest.mark.parametrize("script", ["multi-bleu", "multi-bleu-detok", "mteval-v13a", "mteval-v14"])
+def test_the_scripts_themselves(moses_home, assert_same, tmp_path, script):
+    for job in jobs(25 * SCALE, SCALE, document_size=12):
+        if Path(job["script"]).stem == script:
+            assert_same(run_script(moses_home, job))
+            for path in tmp_path.iterdir():
+                path.unlink()
 
 
 def unpacked(data_dir, folder, *patterns):
@@ -186,3 +223,8 @@ def test_mteval_on_real_text(moses_home, data_dir, cli, tmp_path, script, flag):
     arguments = [flag, "-d", "2", "-s", source, "-r", reference, "-t", output]
     ours = cli("mteval", "--like", script, *arguments).stdout
     assert comparable(ours) == comparable(perl(moses_home, f"{script}.pl", *arguments))
+
+
+if __name__ == "__main__":
+    done = (run_script(Path(os.environ["MOSES_HOME"]), job) for job in jobs(8, 1, document_size=1))
+    RECORDED.write_text("".join(json.dumps(job) + "\n" for job in done))
