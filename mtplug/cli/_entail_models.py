@@ -66,7 +66,7 @@ def reverse(model: str, output: str) -> None:
     """
     from mtplug.entailment import load_model, save_model
 
-    save_model(load_model(model, reverse=True), output, inputs=[model])
+    save_model(load_model(model, reverse=True), output)
 
 
 @click.command("import")
@@ -82,7 +82,7 @@ def import_(source: str, target: str | None, output: str) -> None:
     """
     from mtplug.entailment import import_text, save_model
 
-    save_model(import_text(source, target), output, inputs=[source, target])
+    save_model(import_text(source, target), output)
 
 
 @click.command()
@@ -98,4 +98,4 @@ def export(model: str, source: str, target: str | None) -> None:
     """
     from mtplug.entailment import export_text, load_model
 
-    export_text(load_model(model), source, target, inputs=[model])
+    export_text(load_model(model), source, target)

@@ -54,7 +54,7 @@ def score(model: str, pairs: str, reverse: bool, measure: str, compose: bool, ou
     from mtplug.entailment import load_model, score_file
 
     loaded = load_model(model, reverse=reverse)
-    summary = score_file(loaded, pairs, output, measure=measure, compose=compose, inputs=[model])
+    summary = score_file(loaded, pairs, output, measure=measure, compose=compose)
     click.echo(summary, err=True)
 
 

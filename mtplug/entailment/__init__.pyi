@@ -3,10 +3,13 @@ from .evaluation.comparison import compare_models as compare_models
 from .evaluation.comparison import compare_systems as compare_systems
 from .evaluation.comparison import format_comparison as format_comparison
 from .evaluation.gold import balanced_set as balanced_set
-from .evaluation.gold import read_votes as read_votes
 from .evaluation.gold import translate_pairs as translate_pairs
 from .evaluation.gold import write_candidates as write_candidates
 from .evaluation.gold import write_gold_set as write_gold_set
+from .evaluation.labelled import LabelledPairs as LabelledPairs
+from .evaluation.labelled import read_labelled as read_labelled
+from .evaluation.labelled import read_votes as read_votes
+from .evaluation.labelled import write_labelled as write_labelled
 from .evaluation.metrics import Evaluation as Evaluation
 from .evaluation.metrics import always_yes as always_yes
 from .evaluation.metrics import evaluate as evaluate
@@ -31,8 +34,5 @@ from .model import describe as describe
 from .model_file import load_model as load_model
 from .model_file import save_model as save_model
 from .pair_scores import score_file as score_file
-from .pairs import LabelledPairs as LabelledPairs
-from .pairs import read_labelled as read_labelled
-from .pairs import write_labelled as write_labelled
 from .text_format import export_text as export_text
 from .text_format import import_text as import_text

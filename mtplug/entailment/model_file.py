@@ -9,6 +9,7 @@ import numpy as np
 from mtplug.entailment.codes import MAX_DIMENSIONS, Codes
 from mtplug.entailment.model import Model
 from mtplug.io.archives import as_array, pack, unpack
+from mtplug.io.guard import guarded, record_input
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import atomic_output
 
@@ -57,12 +58,15 @@ def write_model(model: Model, stream: BinaryIO) -> None:
     stream.write(pack(KIND, VERSION, arrays, dimensions=model.source.size, record=model.record))
 
 
+@guarded
 def save_model(model: Model, path: StrPath, *, inputs: Iterable[StrPath | None] = ()) -> None:
     """Write a model file, whole or not at all, and never over one of the `inputs`."""
-    with atomic_output(path, inputs=inputs) as stream:
+    record_input(*inputs)
+    with atomic_output(path) as stream:
         write_model(model, stream)
 
 
+@guarded
 def load_model(path: StrPath, *, reverse: bool = False) -> Model:
     """Read a model file; with `reverse`, source and target change places."""
     remedy = "make one with `mtplug entail train`, or `mtplug entail import` for text"

@@ -4,64 +4,42 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from itertools import islice, takewhile
+from pathlib import PurePath
+from typing import NamedTuple
 
-import numpy as np
-
-from mtplug.entailment.arrays import Flags
-from mtplug.io.reading import StrPath, read_text
-from mtplug.io.sheets import SEPARATORS, Row, as_text_cell, column_name, split_rows
+from mtplug.io.reading import StrPath
+from mtplug.io.sheets import (
+    YES_OR_NO,
+    Row,
+    as_text_cell,
+    column_name,
+    find_separator,
+    from_text_cell,
+    split_rows,
+)
 from mtplug.io.writing import text_output
 from mtplug.support.errors import InputError
 
 _TITLE_LINES = 5
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _NEEDS_QUOTES = re.compile(r'[",;]')
-_HEADER = re.compile(
-    r"(?:word_?[12ab]|(?:source|target|src|tgt)(?:_word)?|hyp(?:o|er)nym|narrower|broader)"
+_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{"])')
+_FIRST_WORD = re.compile(r"word_?[1a]|(?:source|src)(?:_word)?|hyponym|narrower")
+_SECOND_WORD = re.compile(r"word_?[2b]|(?:target|tgt)(?:_word)?|hypernym|broader")
+_LANGUAGE = re.compile(
+    r"ar|bg|cs|de|en|es|fr|it|ru|zh"
+    r"|arabic|bulgarian|chinese|czech|english|french|german|italian|russian|spanish"
 )
-_LANGUAGE_HEADERS = ({"en", "fr"}, {"english", "french"})
-_LABEL_HEADER = re.compile(r"label|gold|class|entail|hyper|answer|truth|value|relation", re.I)
-_VERDICTS = dict.fromkeys(("true", "1", "1.0", "yes", "y", "t"), True) | dict.fromkeys(
-    ("false", "0", "0.0", "no", "n", "f"), False
-)
 
 
-@dataclass(frozen=True, eq=False)
-class LabelledPairs:
-    """Word pairs, each with whether its first word entails its second."""
+class PairFile(NamedTuple):
+    """A file's rows. The two words come first, wherever a header put them."""
 
-    first: Sequence[str]
-    second: Sequence[str]
-    labels: Flags
-
-    @classmethod
-    def of(cls, rows: Iterable[tuple[str, str, bool]]) -> "LabelledPairs":
-        rows = list(rows)
-        labels = np.array([row[2] for row in rows], bool)
-        return cls([row[0] for row in rows], [row[1] for row in rows], labels)
-
-    def rows(self) -> list[tuple[str, str, bool]]:
-        return list(zip(self.first, self.second, self.labels.tolist(), strict=True))
-
-
-def is_header(cells: Sequence[str]) -> bool:
-    """Whether a row has the usual names of two columns of words, and no label or weight."""
-    if len(cells) == 3 and (cells[2].lower() in _VERDICTS or cells[2][:1].isdigit()):
-        return False
-    names = {column_name(cell.removeprefix("#")) for cell in cells[:2]}
-    return names in _LANGUAGE_HEADERS or (len(names) == 2 and all(map(_HEADER.fullmatch, names)))
-
-
-def _separator(text: str) -> str:
-    """A tab, or what most lines hold. Failing that a space, as in MUSE's dictionaries."""
-    lines = [line.strip(" \t") for line in text[:100_000].splitlines()]
-    lines = [line for line in lines if line and not line.startswith("# ")]
-    if any("\t" in line for line in lines):
-        return "\t"
-    held = (s for s in SEPARATORS if 2 * sum(s in line for line in lines) >= len(lines))
-    return next(held, " ")
+    title: list[str]
+    header: list[str]
+    """The header's cells, in the order of the rows' cells. Empty if there is none."""
+    rows: list[Row]
 
 
 def _split_at_tabs(text: str) -> list[Row]:
@@ -85,15 +63,51 @@ def _is_comment(cells: list[str]) -> bool:
     return cells[0].startswith("# ") or (cells[0].startswith("#") and not any(cells[1:]))
 
 
-def parse_rows(text: str, path: StrPath) -> tuple[list[Row], list[Row]]:
-    """The lines of a text's title, and its other rows but for comments."""
-    separator = _separator(text)
+def word_columns(cells: Sequence[str]) -> list[int]:
+    """Where a header names the first and the second word. Empty for a row that is no header."""
+    if any(cell.lower() in YES_OR_NO or cell[:1].isdigit() for cell in cells[2:3]):
+        return []
+    names = [column_name(cell.removeprefix("#")) for cell in cells]
+    first, second, languages = (
+        [place for place, name in enumerate(names) if pattern.fullmatch(name)]
+        for pattern in (_FIRST_WORD, _SECOND_WORD, _LANGUAGE)
+    )
+    if first and second:
+        return [first[0], second[0]]
+    return languages if len({names[place] for place in languages}) == len(languages) == 2 else []
+
+
+def _words_first(rows: list[Row], places: list[int]) -> list[Row]:
+    """Move the words' columns to the front, and drop row numbers that stood before them."""
+    header = rows[0][1]
+    numbering = header[0].lower() in ("", "#", "id", "no", "no.", "index")
+    start = 1 if numbering else 0
+    order = places + [place for place in range(start, len(header)) if place not in places]
+    padded = ((number, cells + [""] * (len(header) - len(cells))) for number, cells in rows)
+    return [(n, [cells[place] for place in order] + cells[len(header) :]) for n, cells in padded]
+
+
+def parse_pairs(
+    text: str, path: StrPath, names_value: Callable[[str], object] = lambda cell: False
+) -> PairFile:
+    """Parse rows of two words and any further cells, passing over a title and comments.
+
+    The first row is a header if it names both words' columns, or if `names_value` holds of its
+    third cell.
+    """
+    if _JSON.match(text):
+        raise InputError("this is JSON", path=path, remedy="give a row of two words for each pair")
+    separator = find_separator(text)
     split = _split_at_tabs(text) if separator == "\t" else split_rows(text, separator, path)
     rows = [row for row in split if not _is_comment(row[1])]
     title = list(takewhile(lambda row: sum(map(bool, row[1])) < 2, islice(rows, _TITLE_LINES)))
     del rows[: len(title)]
     if not rows and text.strip():
         raise InputError("no line holds two words", path=path, remedy="put a tab between them")
+    top = rows[0][1] if rows else []
+    if places := word_columns(top):
+        rows = _words_first(rows, places)
+    header = rows.pop(0)[1] if places or any(map(names_value, filter(None, top[2:3]))) else []
     for number, cells in rows:
         filled = len(cells) > 1 and cells[0] and cells[1]
         if not filled or "\n" in cells[0] + cells[1] or (separator == " " and any(cells[2:])):
@@ -103,67 +117,18 @@ def parse_rows(text: str, path: StrPath) -> tuple[list[Row], list[Row]]:
                 line=number,
                 remedy="complete or remove the line",
             )
-    return title, rows
+        cells[:2] = map(from_text_cell, cells[:2])
+    return PairFile(["".join(cells) for _, cells in title], header, rows)
 
 
-def read_rows(path: StrPath, names_column: Callable[[str], object]) -> list[Row]:
-    """Each row's line number and cells, of which the first two are words.
-
-    The first row is a header also if `names_column` holds of its third cell.
-    """
-    _, rows = parse_rows(read_text(path), path)
-    if not rows:
-        return rows
-    first = rows[0][1]
-    named = len(first) > 2 and first[2] and names_column(first[2])
-    return rows[1:] if named or is_header(first) else rows
+def is_spreadsheet(path: StrPath) -> bool:
+    """Whether a spreadsheet program would open a file of this name."""
+    return not {".csv", ".tsv", ".xls"}.isdisjoint(PurePath(str(path).lower()).suffixes)
 
 
-def _as_typed(word: str) -> str:
-    """Undo `as_text_cell`."""
-    return word[1:] if as_text_cell(word[1:]) == word else word
-
-
-def read_verdicts(
-    path: StrPath, names_column: Callable[[str], object] = lambda c: c.lower() not in _VERDICTS
-) -> list[tuple[int, str, str, list[bool]]]:
-    """Each row's line number, its two words, and the yes or no of each further filled cell."""
-    rows = read_rows(path, names_column)
-    # A later column that never says yes or no holds notes.
-    voting = {0} | {n for _, row in rows for n, c in enumerate(row[2:]) if c.lower() in _VERDICTS}
-    verdicts = []
-    for number, (first, second, *rest) in rows:
-        cells = [cell for place, cell in enumerate(rest) if place in voting]
-        if strays := [cell for cell in cells if cell and cell.lower() not in _VERDICTS]:
-            raise InputError(
-                f"{strays[0][:40]!r} is neither yes nor no",
-                path=path,
-                line=number,
-                remedy="after the two words write True or False, 1 or 0, or yes or no",
-            )
-        cast = [_VERDICTS[cell.lower()] for cell in cells if cell]
-        verdicts.append((number, _as_typed(first), _as_typed(second), cast))
-    return verdicts
-
-
-def read_labelled(path: StrPath) -> LabelledPairs:
-    """Read rows of two words and whether the first entails the second."""
-    rows = read_verdicts(path, _LABEL_HEADER.search)
-    for number, _, _, labels in rows:
-        if len(labels) != 1:
-            raise InputError(
-                f"expected one label after the two words, found {len(labels)}",
-                path=path,
-                line=number,
-                remedy="give each pair a True or a False",
-            )
-    return LabelledPairs.of((first, second, labels[0]) for _, first, second, labels in rows)
-
-
-def write_labelled(
-    pairs: LabelledPairs, path: StrPath, *, inputs: Iterable[StrPath | None] = ()
-) -> None:
-    """Write a gold set, or candidates for judges to open in a spreadsheet."""
-    rows = ((as_text_cell(a), as_text_cell(b), label) for a, b, label in pairs.rows())
-    with text_output(path, inputs=inputs) as stream:
-        csv.writer(stream, delimiter="\t", lineterminator="\n").writerows(rows)
+def write_for_spreadsheet(path: StrPath, rows: Iterable[tuple[str, str, object]]) -> None:
+    """Write two words and a value a row, so that no word is run as a formula."""
+    separator = "," if ".csv" in PurePath(str(path).lower()).suffixes else "\t"
+    with text_output(path) as stream:
+        writer = csv.writer(stream, delimiter=separator, lineterminator="\n")
+        writer.writerows((as_text_cell(a), as_text_cell(b), value) for a, b, value in rows)

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import ExitStack
 from typing import TextIO
 
 from mtplug.entailment.codes import MAX_DIMENSIONS, Codes
 from mtplug.entailment.learning.vector_files import read_vectors
 from mtplug.entailment.model import Model
+from mtplug.io.guard import guarded, record_input
 from mtplug.io.reading import StrPath
-from mtplug.io.writing import text_output
+from mtplug.io.writing import text_output, together
 from mtplug.support.errors import InputError
 
 
@@ -27,6 +27,7 @@ def _read_codes(path: StrPath) -> Codes:
     return Codes.of(vectors.words, vectors.matrix)
 
 
+@guarded
 def import_text(source: StrPath, target: StrPath | None = None) -> Model:
     """Make a model of one or two files of sparse codes."""
     paths = [source] if target is None else [source, target]
@@ -44,6 +45,7 @@ def _write_codes(codes: Codes, stream: TextIO) -> None:
         stream.write("\t".join([word.replace(" ", "_"), *cells]) + "\n")
 
 
+@guarded
 def export_text(
     model: Model,
     source: StrPath,
@@ -52,10 +54,9 @@ def export_text(
     inputs: Iterable[StrPath | None] = (),
 ) -> None:
     """Write the source codes, and the target's if a file is named. Generality is left behind."""
-    if target is not None and os.path.realpath(source) == os.path.realpath(target):
-        raise InputError("both languages would go to one file", path=source, remedy="name two")
-    inputs = list(inputs)
-    with ExitStack() as outputs:
+    record_input(*inputs)
+    with together():
         for codes, path in ((model.source, source), (model.target, target)):
             if path is not None:
-                _write_codes(codes, outputs.enter_context(text_output(path, inputs=inputs)))
+                with text_output(path) as stream:
+                    _write_codes(codes, stream)

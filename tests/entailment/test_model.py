@@ -117,5 +117,5 @@ def test_other_files_are_refused(write):
 
 def test_a_newer_version_is_refused(model_file, monkeypatch):
     monkeypatch.setattr(storage, "VERSION", 0)
-    with pytest.raises(InputError, match=r"format version 1.*Upgrade"):
+    with pytest.raises(InputError, match=r"format version is .*Upgrade"):
         load_model(model_file)

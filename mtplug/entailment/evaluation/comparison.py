@@ -6,16 +6,18 @@ from typing import Any
 import numpy as np
 
 from mtplug.entailment.arrays import Floats
+from mtplug.entailment.evaluation.labelled import LabelledPairs, read_labelled
 from mtplug.entailment.evaluation.metrics import always_yes, evaluate, mcnemar
 from mtplug.entailment.model_file import load_model
-from mtplug.entailment.pairs import LabelledPairs, read_labelled
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
+from mtplug.io.rendering import TextTable, as_text
 
 
 def compare_systems(
     systems: dict[str, Floats], gold: LabelledPairs, *, covered_only: bool = False, seed: int = 1
 ) -> dict[str, Any]:
-    """Each system's figures beside the always-yes baseline, with McNemar's p against the first."""
+    """Judge several systems' scores for the same pairs, and test each against the first."""
     known = ~np.isnan(np.stack(list(systems.values())))
     kept = known.all(axis=0) | (not covered_only)
     labels = gold.labels[kept]
@@ -38,6 +40,7 @@ def compare_systems(
     return {"pairs": len(labels), "positive": int(labels.sum()), "systems": figures}
 
 
+@guarded
 def compare_models(
     models: Sequence[StrPath],
     gold: StrPath,
@@ -48,7 +51,7 @@ def compare_models(
     covered_only: bool = False,
     seed: int = 1,
 ) -> dict[str, Any]:
-    """`compare_systems` of each measure of some model files, on a file of labelled pairs."""
+    """Judge each measure of some model files on a file of labelled pairs."""
     pairs, systems = read_labelled(gold), {}
     for path in models:
         score = load_model(path, reverse=reverse).score
@@ -60,16 +63,17 @@ def compare_models(
 
 
 def format_comparison(comparison: dict[str, Any]) -> str:
-    """`compare_systems` as a table."""
-    width = max(len(system["name"]) for system in comparison["systems"])
-    lines = [
-        f"{comparison['pairs']:,} pairs, {comparison['positive']:,} positive",
-        f"{'':{width}}      F  accuracy    AUC  coverage  McNemar p",
+    """Lay out the result of `compare_systems` or `compare_models` as a table of text."""
+    rows = [
+        [
+            system["name"],
+            *(f"{system[figure]:.3f}" for figure in ("f", "accuracy", "auc")),
+            f"{system['coverage']:.1%}",
+            "" if system["mcnemar_p"] is None else f"{system['mcnemar_p']:.2g}",
+        ]
+        for system in comparison["systems"]
     ]
-    for system in comparison["systems"]:
-        p = "" if system["mcnemar_p"] is None else f"  {system['mcnemar_p']:9.2g}"
-        lines.append(
-            f"{system['name']:{width}}  {system['f']:.3f}  {system['accuracy']:8.3f}  "
-            f"{system['auc']:.3f}  {system['coverage']:8.1%}{p}"
-        )
-    return "\n".join(lines)
+    title = f"{comparison['pairs']:,} pairs, {comparison['positive']:,} positive"
+    table = TextTable(title, ["", "F", "accuracy", "AUC", "coverage", "McNemar p"], rows)
+    title, header, _rule, *lines = as_text(table).splitlines()
+    return "\n".join([title, header, *lines])

@@ -2,15 +2,20 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
+from mtplug.entailment.evaluation.labelled import (
+    LabelledPairs,
+    Votes,
+    read_labelled,
+    read_votes,
+    write_labelled,
+)
 from mtplug.entailment.learning.links import Links, read_dictionary
-from mtplug.entailment.pairs import LabelledPairs, read_labelled, read_verdicts, write_labelled
 from mtplug.entailment.vocabulary import fold
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.support.errors import InputError
-
-Votes = dict[tuple[str, str], list[bool]]
 
 
 def translate_pairs(pairs: LabelledPairs, dictionary: Links, most: int = 2) -> LabelledPairs:
@@ -28,19 +33,10 @@ def translate_pairs(pairs: LabelledPairs, dictionary: Links, most: int = 2) -> L
     return LabelledPairs.of((*pair, seen.pop()) for pair, seen in labels.items() if len(seen) == 1)
 
 
-def read_votes(paths: Iterable[StrPath]) -> Votes:
-    """Gather each pair's votes, whether judges have a column, a row or a file each."""
-    votes: Votes = defaultdict(list)
-    for path in paths:
-        for _, first, second, verdicts in read_verdicts(path):
-            votes[first, second] += verdicts
-    return dict(votes)
-
-
 def balanced_set(
     votes: Votes, agreement: int = 4, negatives: LabelledPairs | None = None, *, seed: int = 1
 ) -> LabelledPairs:
-    """Equally many positive and negative pairs, the larger class being sampled down.
+    """Choose equally many positive and negative pairs on which the judges agree.
 
     A pair's label needs `agreement` votes and a majority. False `negatives` need no votes.
     """
@@ -63,14 +59,16 @@ def balanced_set(
     return LabelledPairs.of(sorted(rows))
 
 
+@guarded
 def write_candidates(pairs: StrPath, dictionary: StrPath, output: StrPath, most: int = 2) -> str:
-    """Write `translate_pairs` of a file of labelled pairs, and return a summary."""
+    """Translate the second words of a file of labelled pairs for judges; return a summary."""
     given = read_labelled(pairs)
     translated = translate_pairs(given, read_dictionary(dictionary), most)
-    write_labelled(translated, output, inputs=[pairs, dictionary])
+    write_labelled(translated, output)
     return f"{len(given.labels):,} pairs gave {len(translated.labels):,}."
 
 
+@guarded
 def write_gold_set(
     votes: Sequence[StrPath],
     output: StrPath,
@@ -79,8 +77,8 @@ def write_gold_set(
     *,
     seed: int = 1,
 ) -> str:
-    """Write `balanced_set` of some files of votes, and return a summary."""
+    """Make a balanced gold set from files of votes, and return a summary."""
     cast, unjudged = read_votes(votes), read_labelled(negatives) if negatives else None
     chosen = balanced_set(cast, agreement, unjudged, seed=seed)
-    write_labelled(chosen, output, inputs=[*votes, negatives])
+    write_labelled(chosen, output)
     return f"{len(cast):,} judged pairs gave {chosen.labels.sum():,} of each label."

@@ -63,7 +63,7 @@ def area_under_curve(scores: Doubles, labels: Flags) -> float:
 
 
 def evaluate(scores: ArrayLike, labels: ArrayLike, *, seed: int = 1) -> Evaluation:
-    """Cross-validate a threshold over ten folds. NaN is an unknown pair, counted as 0."""
+    """Judge scores against labels by F, accuracy and AUC. An unknown pair, NaN, counts as 0."""
     given, truth = np.asarray(scores, float), np.asarray(labels, bool)
     if truth.all() or not truth.any():
         raise InputError(
@@ -80,13 +80,13 @@ def evaluate(scores: ArrayLike, labels: ArrayLike, *, seed: int = 1) -> Evaluati
 
 
 def always_yes(labels: Flags) -> Evaluation:
-    """The baseline that accepts every pair."""
+    """Evaluate the baseline that accepts every pair."""
     share = float(labels.mean())
     return Evaluation(2 * share / (1 + share), share, 0.5, 1.0, labels)
 
 
 def mcnemar(first: Evaluation, second: Evaluation) -> float:
-    """The exact two-sided p-value that two systems are equally often right on the same pairs."""
+    """Test whether two systems are equally often right on the same pairs: the exact p-value."""
     wins = int((first.correct & ~second.correct).sum())
     losses = int((second.correct & ~first.correct).sum())
     return min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))

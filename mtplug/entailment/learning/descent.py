@@ -5,12 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtplug.entailment.arrays import Doubles, Floats, Ints
-from mtplug.support.kernels import kernel_with
-
-_vectorised = kernel_with(fastmath=True)
-# These allocate nothing, so they can take rows of arrays without counting references.
-_unowned = kernel_with(fastmath=True, _nrt=False)
-_inlined = kernel_with(fastmath=True, inline="always")
+from mtplug.support.kernels import inlined, vectorised
 
 
 class Ties(NamedTuple):
@@ -40,13 +35,13 @@ class Quadratic(NamedTuple):
     ties: Ties
 
 
-@_inlined
+@inlined
 def _subtract(total: Floats, factor: np.float32, row: Floats) -> None:
     for k in range(len(total)):
         total[k] -= factor * row[k]
 
 
-@_inlined
+@inlined
 def _sweep(code: Floats, slope: Floats, gram: Floats, pull: Floats, tie: np.float32) -> np.float32:
     """Step along each coordinate of one code. Returns the steepest slope that it met."""
     # Tightly tied words creep towards their optimum in turns; over-relaxing cures that.
@@ -63,7 +58,7 @@ def _sweep(code: Floats, slope: Floats, gram: Floats, pull: Floats, tie: np.floa
     return steepest
 
 
-@_unowned
+@vectorised
 def _descend_group(
     codes: Floats, objective: Quadratic, words: Ints, pull: Floats, tolerance: float, sweeps: int
 ) -> None:
@@ -87,7 +82,7 @@ def _descend_group(
             break
 
 
-@_vectorised
+@vectorised
 def descend_codes(
     codes: Floats, objective: Quadratic, groups: Groups, tolerance: float, sweeps: int
 ) -> None:
@@ -98,7 +93,7 @@ def descend_codes(
         _descend_group(codes, objective, words, pull, tolerance, sweeps)
 
 
-@_vectorised
+@vectorised
 def code_products(codes: Floats, vectors: Floats) -> tuple[Floats, Floats]:
     """`codes.T @ codes` and `codes.T @ vectors`, skipping the zeros."""
     size = codes.shape[1]
@@ -112,7 +107,7 @@ def code_products(codes: Floats, vectors: Floats) -> tuple[Floats, Floats]:
     return usage, targets
 
 
-@_vectorised
+@vectorised
 def descend_atoms(atoms: Floats, usage: Doubles, targets: Doubles, sweeps: int) -> None:
     """Move each atom in turn to its best place within the unit ball."""
     for _ in range(sweeps):
@@ -125,7 +120,7 @@ def descend_atoms(atoms: Floats, usage: Doubles, targets: Doubles, sweeps: int) 
                 atoms[k] = best / max(1.0, np.sqrt((best * best).sum()))
 
 
-@_vectorised
+@vectorised
 def disagreement(codes: Floats, ties: Ties) -> float:
     """The objective's link term."""
     starts, neighbours, strengths = ties

@@ -9,11 +9,13 @@ import numpy as np
 from scipy import sparse
 
 from mtplug.entailment.arrays import Sparse
-from mtplug.entailment.pairs import read_rows
+from mtplug.entailment.pairs import parse_pairs
 from mtplug.entailment.vocabulary import UNKNOWN, Vocabulary
-from mtplug.io.reading import StrPath, read_blocks, read_lines
+from mtplug.io.guard import guarded
+from mtplug.io.reading import StrPath, read_blocks, read_lines, read_text
+from mtplug.io.sheets import Row, find_separator
 from mtplug.moses.alignment import AlignedPair
-from mtplug.moses.tokens import split_tokens
+from mtplug.moses.tokens import Factors, split_tokens
 from mtplug.support.errors import InputError
 
 # The weight of each (source word, target word): a count or a probability.
@@ -25,11 +27,16 @@ _WORD_FOR_WORD = re.compile(rb"^%s%s([^|\n]*)" % (_WORD, _WORD), re.M)
 _WEIGHT_HEADER = re.compile(r"weight|count|prob|score|freq|p$", re.I)
 _DIRECT_PROBABILITY = 2  # Its column among Moses' four usual scores.
 _LEAST_SHARE = 0.05
+_FACTORS = Factors()
+_GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+")
 
 
 def _weight(text: str, path: StrPath, line: int) -> float:
+    if _GROUPED_DIGITS.fullmatch(text):
+        problem = f"the comma in {text!r} may mark decimals or thousands"
+        raise InputError(problem, path=path, line=line, remedy="write a point, or no mark at all")
     try:
-        weight = float(text)
+        weight = float(text.replace(",", ".").removesuffix("%")) / (100 if "%" in text else 1)
     except ValueError:
         weight = math.nan
     if not 0 <= weight < math.inf:
@@ -42,7 +49,8 @@ def _weight(text: str, path: StrPath, line: int) -> float:
 
 
 def first_factor(token: str) -> str:
-    return token.partition("|")[0] or token
+    """A token's word. A bar in text that has no factors is a word too."""
+    return _FACTORS.text_of(token) or token
 
 
 def count_links(pairs: Iterable[AlignedPair]) -> Links:
@@ -62,15 +70,31 @@ def without_factors(links: Links) -> Links:
     return merged
 
 
+def _weight_column(header: list[str], rows: list[Row]) -> int | None:
+    """The third column, unless a header names another or shows that the third holds notes."""
+    named = (n for n, name in enumerate(header[2:], 2) if _WEIGHT_HEADER.match(name))
+    numeric = any(cell[:1].isdigit() for _, cells in rows for cell in cells[2:3])
+    return next(named, 2 if numeric or not header else None)
+
+
+@guarded
 def read_dictionary(path: StrPath) -> Links:
-    """Read rows of a source word, a target word and, if wanted, a weight."""
+    """Read links from rows of a source word, a target word and, if wanted, a weight."""
+    text = read_text(path)
+    _, header, rows = parse_pairs(text, path, _WEIGHT_HEADER.match)
+    column, by_commas = _weight_column(header, rows), find_separator(text) == ","
     links: dict[tuple[str, str], float] = {}
-    for number, (source, target, *rest) in read_rows(path, _WEIGHT_HEADER.match):
-        weight = _weight(rest[0], path, number) if rest and rest[0] else 1.0
-        links[source, target] = max(weight, links.get((source, target), 0))
+    for number, cells in rows:
+        given, following = [*(cells[column:] if column else []), "", ""][:2]
+        if by_commas and len(cells) > len(header) and given.isdigit() and following.isdigit():
+            problem = f"the weight {given},{following} holds the comma that separates the cells"
+            raise InputError(problem, path=path, line=number, remedy="write a decimal point")
+        pair = cells[0], cells[1]
+        links[pair] = max(_weight(given, path, number) if given else 1.0, links.get(pair, 0))
     return links
 
 
+@guarded
 def read_lexical_table(path: StrPath) -> Links:
     """Read Moses' `lex.f2e`, whose lines are `target source p(target|source)`."""
     links = {}
@@ -88,14 +112,15 @@ def read_lexical_table(path: StrPath) -> Links:
     return without_factors(links)
 
 
+@guarded
 def read_table_links(path: StrPath) -> Links:
     """Read a phrase table's word-for-word rows, weighted by p(target|source)."""
     links, line = {}, 1
-    for block in read_blocks(path, label="Reading links"):
+    for block in read_blocks(path, label="Reading links", keep_bom=False):
         counted = 0
         for row in _WORD_FOR_WORD.finditer(block):
             line, counted = line + block.count(b"\n", counted, row.start()), row.start()
-            source, target, text = (field.decode("utf-8-sig", "replace") for field in row.groups())
+            source, target, text = (field.decode(errors="replace") for field in row.groups())
             scores = text.split() or [""]
             column = _DIRECT_PROBABILITY if len(scores) >= 4 else 0
             links[source, target] = _weight(scores[column], path, line)

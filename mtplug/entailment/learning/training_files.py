@@ -16,6 +16,7 @@ from mtplug.entailment.learning.vector_files import read_vectors
 from mtplug.entailment.learning.vectors import Vectors
 from mtplug.entailment.model import Model
 from mtplug.entailment.model_file import write_model
+from mtplug.io.guard import guarded, record_input
 from mtplug.io.reading import StrPath, read_lines
 from mtplug.io.writing import atomic_output
 from mtplug.moses.alignment import AlignedPair, read_aligned
@@ -97,6 +98,7 @@ def _read_links_and_text(
     }
 
 
+@guarded
 def train_files(
     files: TrainingFiles,
     output: StrPath,
@@ -109,17 +111,18 @@ def train_files(
 ) -> Model:
     """Train a model and save it. Unless `weighted` says, only a dictionary's links are weighted."""
     settings, given = settings or Settings(), files.given()
-    inputs, aligned = list(given.values()), None
+    record_input(*given.values())
+    aligned = None
     names = {name: os.path.basename(os.path.abspath(path)) for name, path in given.items()}
     if files.moses_folder:
         text = find_training_text(files.moses_folder, source_language)
-        inputs += text.files
+        record_input(*text.files)
         aligned, names["languages"] = text.read(), "-".join(text.languages)
     elif files.alignment:
         paths = (given[name] for name in ("source_text", "target_text", "alignment"))
         aligned = read_aligned(*paths, label="Reading text")
 
-    with atomic_output(output, inputs=inputs) as stream:
+    with atomic_output(output) as stream:
         links, corpora = _read_links_and_text(files, aligned)
 
         def vectors_of(side: int) -> Vectors | None:

@@ -1,6 +1,5 @@
 """Reading word2vec (text and binary), GloVe and fastText `.vec` files."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,7 +10,8 @@ import numpy as np
 
 from mtplug.entailment.arrays import Floats
 from mtplug.entailment.learning.vectors import Vectors, frequencies_from_order
-from mtplug.io.reading import BLOCK_BYTES, MAX_LINE_BYTES, StrPath, open_input
+from mtplug.io.guard import guarded
+from mtplug.io.reading import BLOCK_BYTES, MAX_LINE_BYTES, StrPath, open_input, without_bom
 from mtplug.support.errors import InputError
 
 MAX_WIDTH = 20_000
@@ -113,7 +113,7 @@ def _blocks(stream: BinaryIO) -> Iterator[bytes]:
 def _open_parts(stream: BinaryIO, path: StrPath) -> tuple[int | None, Iterator[_Part]]:
     """The number of words that the header promises, if there is one, and the rows."""
     blocks = _blocks(stream)
-    first = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
+    first = without_bom(next(blocks, b""))
     header = _HEADER.match(first)
     first = first[header.end() if header else 0 :]
     numbers = _numbers_at_end(_fields(first.lstrip().partition(b"\n")[0]))
@@ -146,6 +146,7 @@ def _decoded(words: list[bytes], path: StrPath) -> list[str]:
     return names
 
 
+@guarded
 def read_vectors(path: StrPath, *, max_words: int | None = None) -> Vectors:
     """Read the first `max_words` dense vectors of a file, telling its format by its content."""
     words: list[bytes] = []

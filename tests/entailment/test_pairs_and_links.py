@@ -28,6 +28,10 @@ SOURCE, TARGET = Vocabulary(["drug", "it's"]), Vocabulary(["drogue", "médicamen
         "# a\tcomment\ndog,chien\n\t\ncall off,annuler\t\n",
         "#source\ttarget\ndog\tchien\ncall off\tannuler\n",
         "dog,chien,True\ncall off,annuler,False\n",
+        "dog;chien;0,9\ncall off;annuler;0,5\n",
+        "Target\tSource\nchien\tdog\nannuler\tcall off\n",
+        ",word1,word2\n0,dog,chien\n1,call off,annuler\n",
+        "id;note;English;French\n1;;dog;chien\n2;a, b;call off;annuler\n",
     ],
 )
 def test_pairs_as_people_save_them(cli, model_file, content):
@@ -41,6 +45,9 @@ def test_pairs_as_people_save_them(cli, model_file, content):
         (read_dictionary, "dog\tchien\ncat\n", "f:2: expected two words"),
         (read_dictionary, "dog chien\ncall off annuler\n", "f:2: expected two words"),
         (read_dictionary, "dog\ncat\n", "no line holds two words"),
+        (read_dictionary, '{"dog": "chien", "cat": "chat"}', "this is JSON"),
+        (read_dictionary, "dog\tchien\t1,234\n", "f:1: .*decimals or thousands"),
+        (read_dictionary, "dog,chien,0,9\n", "f:1: the weight 0,9 holds the comma"),
         (read_labelled, "a\tb\t1\nc\td\tmaybe\n", "f:2: 'maybe' is neither yes nor no"),
         (read_labelled, "a\tb\n", "f:1: expected one label"),
         (read_dictionary, "a\tb\t1\nc\td\t-1\n", "f:2: expected a count or a probability"),
@@ -61,6 +68,8 @@ def test_bad_rows_name_the_line(write, reader, content, cause):
     ("reader", "content"),
     [
         (read_dictionary, "drug\tdrogue\t0.25\ndrug\tmédicament\t0.75\n"),
+        (read_dictionary, "drug\tdrogue\t0,25\ndrug\tmédicament\t75%\n"),
+        (read_dictionary, "p;target;pos;source\n0,25;drogue;n;drug\n0,75;médicament;;drug\n"),
         (read_dictionary, "EN\tDE\tWeight\ndrug\tdrogue\t0.25\ndrug\tmédicament\t0.75\n"),
         (read_lexical_table, "drogue drug 0.25\nmédicament|N drug 0.5\nmédicament|A drug 0.25\n"),
         (
@@ -110,10 +119,24 @@ def test_words_keep_their_punctuation(cli, model_file, write, word):
     assert scored == f"{word}\tchat\t\ncat\t{word}\t\n"
 
 
-def test_written_pairs_come_back(tmp_path):
-    rows = [(word, word, True) for word in ODD_WORDS]
-    write_labelled(LabelledPairs.of(rows), tmp_path / "gold")
-    assert read_labelled(tmp_path / "gold").rows() == rows
+@pytest.mark.parametrize("name", ["gold", "gold.csv"])
+def test_written_pairs_come_back(tmp_path, name):
+    rows = [(word, word, True) for word in ODD_WORDS if name == "gold" or word == word.strip()]
+    write_labelled(LabelledPairs.of(rows), tmp_path / name)
+    assert read_labelled(tmp_path / name).rows() == rows
+
+
+def test_named_columns_may_stand_in_any_order_among_notes(write):
+    dictionary = write("d", "source\ttarget\tpos\tsense\ndog\tchien\tn\t\n")
+    assert read_dictionary(dictionary) == {("dog", "chien"): 1}
+    gold = write("g", "pos,hypernym,label,hyponym\nn,animal,yes,dog\n")
+    assert read_labelled(gold).rows() == [("dog", "animal", True)]
+
+
+@pytest.mark.parametrize(("name", "mark"), [("x.csv", ","), ("x.TSV", "\t")])
+def test_scores_for_a_spreadsheet_hold_no_formula(cli, model_file, tmp_path, name, mark):
+    cli("entail", "score", model_file, "-", "-o", tmp_path / name, stdin="=cmd\t@a\ndog\tchien\n")
+    assert (tmp_path / name).read_text() == "'=cmd,'@a,\ndog,chien,0.707107\n".replace(",", mark)
 
 
 def test_a_pair_that_looks_like_a_header(cli, model_file, write):
