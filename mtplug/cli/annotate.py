@@ -79,11 +79,8 @@ def command(
       mtplug annotate model/moses.ini --weights mert-work/moses.ini -o model-pv
       mtplug annotate phrase-table.gz --features present,idiomatic -o phrase-table.pv.gz
     """
-    from mtplug.features.columns.plugins import plugin_file
     from mtplug.features.factory import make_features
-    from mtplug.io.writing import refuse_overwrite
 
-    refuse_overwrite(output, [lexicon, training_text, entailment, *map(plugin_file, plugins)])
     names = [name for name in columns.lower().replace(",", " ").split() if name != "none"]
     features = make_features(
         names,

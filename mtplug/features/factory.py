@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from mtplug import features
 from mtplug.context import Context
 from mtplug.features.protocol import Feature
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.lexicon.storage import as_lexicon
 from mtplug.moses.tokens import Factors
 
 
+@guarded
 def make_features(
     columns: Sequence[str] = (),
     *,

@@ -11,8 +11,12 @@ from mtplug.support.errors import InputError
 _EXAMPLE = Path(__file__).with_name("example")
 
 
+def _settings(config: Path) -> Iterator[str]:
+    return (line for line in read_lines(config) if not line.startswith("#"))
+
+
 def _changed_lines(before: Path, after: Path) -> Iterator[tuple[str, str]]:
-    for old, new in zip(read_lines(before), read_lines(after), strict=True):
+    for old, new in zip(_settings(before), _settings(after), strict=True):
         if old != new:
             yield old, new
 

@@ -28,7 +28,6 @@ _DAMAGE = (
     ValueError,
     TypeError,
     RuntimeError,
-    MemoryError,
 )
 
 
@@ -67,6 +66,9 @@ def unpack(
             raise foreign
         refuse_newer(header["version"], version, path)
         yield header, arrays
+    except MemoryError as error:  # A damaged array may claim any size.
+        problem = "the model needs more memory than is free, or else it is damaged"
+        raise InputError(problem, path=path, remedy="free some memory, or copy it again") from error
     except _DAMAGE as error:
         problem = "the model file is cut off or damaged"
         raise InputError(problem, path=path, remedy="copy or train it again") from error

@@ -48,7 +48,7 @@ def _refuse_foreign(folder: Path, names: Iterable[str], vouched: Collection[str]
     for name in present:
         check_output(folder / name)
     for name in present:
-        if not (_is_ours(folder, name, record) if record else name in vouched):
+        if not (_is_ours(folder, name, record) if name in record else name in vouched):
             raise InputError(
                 "mtplug did not write this file, or it has been edited since, "
                 "so it is not replaced",
@@ -86,8 +86,8 @@ def atomic_directory(
     """Yield a hidden folder to fill. On success its files appear in `path`, all together.
 
     Other people's files there stay, and are never replaced; the `names` to come are checked before
-    any work. The rest of an earlier run's files go, unless `keep_earlier`. In a folder without a
-    record, the `vouched` files are known to be ours.
+    any work. The rest of an earlier run's files go, unless `keep_earlier`. The `vouched` files are
+    known to be ours although the record lacks them.
     """
     folder = Path(os.path.realpath(path))
     with blaming(path):

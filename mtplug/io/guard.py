@@ -41,7 +41,9 @@ _origins: dict[int, frozenset[str]] = {}
 
 def _is_same_file(output: StrPath, path: str) -> bool:
     output = "/dev/stdout" if output == "-" else output
-    return os.path.isfile(output) and os.path.exists(path) and os.path.samefile(output, path)
+    with suppress(OSError):
+        return os.path.isfile(output) and os.path.samefile(output, path)
+    return False
 
 
 def _refusal(output: StrPath) -> InputError:
@@ -81,6 +83,16 @@ def one_call() -> Iterator[_Call]:
     token = _calls.set((*_calls.get(), call := _Call()))
     try:
         yield call
+    finally:
+        _calls.reset(token)
+
+
+@contextmanager
+def unrecorded() -> Iterator[None]:
+    """Look at an earlier output without making it an input."""
+    token = _calls.set(())
+    try:
+        yield
     finally:
         _calls.reset(token)
 
@@ -134,16 +146,18 @@ def guarded(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
     that it makes remembers those files.
     """
 
+    is_init = function.__name__ == "__init__"
+
     @wraps(function)
     def run(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
         with one_call() as call:
             record_input(*_origins_within(*arguments, *options.values()))
             result = function(*arguments, **options)
-            made = arguments[0] if function.__name__ == "__init__" else result
+            made = arguments[0] if is_init else result
             record_input(*_origins.get(id(made), ()))  # It may have come from a cache.
-        if call.read and id(made) not in _origins:
+        if call.read and (is_init or id(made) not in _origins):
             with suppress(TypeError):  # Numbers, strings and lists take no weak reference.
-                weakref.finalize(made, _origins.pop, id(made))
+                weakref.finalize(made, _origins.pop, id(made), None)
                 _origins[id(made)] = frozenset(call.read)
         return result
 

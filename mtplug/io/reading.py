@@ -35,7 +35,7 @@ class _Source(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             size = self._fill(buffer)
-        except InputError:
+        except (InputError, MemoryError):
             raise
         except Exception as error:  # Each decompressor has its own exception types.
             raise InputError(

@@ -21,7 +21,8 @@ from mtplug.io.guard import StrPath, record_input, record_output, refuse_input, 
 from mtplug.support.errors import InputError
 
 _GZIP_LEVEL = 1
-_COMPRESSIONS = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
+_WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+COMPRESSIONS = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
 # These are links to a regular file when the shell has redirected them to one.
 _STANDARD_STREAM = re.compile(r"/dev/std(?:in|out|err)|/(?:dev|proc/self)/fd/\d+")
 
@@ -33,7 +34,10 @@ def is_stream(path: StrPath) -> bool:
     """Whether this is `-`, a pipe or a device, which cannot be replaced or read twice."""
     if path == "-" or _STANDARD_STREAM.fullmatch(os.fspath(path)):
         return True
-    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+    try:
+        return stat.S_IFMT(os.stat(path).st_mode) not in (stat.S_IFREG, stat.S_IFDIR)
+    except (OSError, ValueError):
+        return False
 
 
 def refuse_overwrite(output: StrPath, inputs: Iterable[StrPath | None]) -> None:
@@ -50,9 +54,10 @@ def check_output(path: StrPath) -> None:
 
 def _refuse_read_only(path: StrPath) -> None:
     # Renaming ignores a file's permissions, and so does root.
-    if path != "-" and os.path.isfile(path):
-        writable = os.stat(path).st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
-        if not writable or not os.access(path, os.W_OK):
+    with suppress(OSError):
+        mode = os.stat(path).st_mode
+        denied = not mode & _WRITE_BITS or (not os.access(path, os.W_OK) and os.path.exists(path))
+        if path != "-" and stat.S_ISREG(mode) and denied:
             remedy = "choose another output, or make it writable"
             raise InputError("this file is read-only", path=path, remedy=remedy)
 
@@ -153,7 +158,7 @@ def _hidden_file(path: StrPath) -> Iterator[BinaryIO]:
         waiting[target] = hidden_name(target)
         try:
             with open(waiting[target], "xb") as stream:
-                if target.exists():
+                with suppress(FileNotFoundError):
                     shutil.copymode(target, waiting[target])
                 yield stream
         except BaseException:
@@ -189,7 +194,7 @@ def atomic_output(
     It may not be a file that the running call reads or one of `inputs`, unless `editing` says that
     changing this very file is the job.
     """
-    compression = _COMPRESSIONS.get(Path(path).suffix)
+    compression = COMPRESSIONS.get(Path(path).suffix)
     with raw_output(path, inputs=inputs, editing=editing) as raw:
         if compression is None:
             yield raw

@@ -31,3 +31,5 @@ loop = kernel_with(_nrt=False)
 vectorised = kernel_with(fastmath=True)
 #: A small helper that is compiled into each kernel that calls it, with that kernel's options.
 inlined = kernel_with(inline="always")
+#: A `loop` that only other kernels call, and that so compiles sooner.
+helper = kernel_with(_nrt=False, no_cpython_wrapper=True)

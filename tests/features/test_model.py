@@ -1,4 +1,7 @@
 import gzip
+import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -45,6 +48,8 @@ def test_comments_order_and_line_ends_are_kept(newline):
     expected = (
         text.replace("9 9", "9 9 0").replace("0.2", "0.2 0").replace("=2 path=", "=3 path=/out/")
     )
+    label = "# mtplug: the next table has 3 scores, ending in present\n"
+    expected = expected.replace("[feature]\n", f"[feature]\n{label}")
     assert written == expected.replace("\n", newline)
 
 
@@ -99,7 +104,8 @@ def test_sparse_weights_in_the_tuned_file_itself():
 
 def test_unnamed_tables_and_missing_weights():
     unnamed = "PhraseDictionaryMemory num-features=2 path=pt"
-    annotate(f"[feature]\n{unnamed}\n{A}\n{unnamed}")
+    summary, _ = annotate(f"[feature]\n{unnamed}\n{A}\n{unnamed}")
+    assert "no weights for A. Moses then takes 1" in str(summary)
     assert weights() == dict.fromkeys(
         ["PhraseDictionaryMemory0", "A", "PhraseDictionaryMemory1"], "1 1 0"
     )
@@ -267,6 +273,9 @@ def test_weights_of_another_model_are_refused(tuned):
         (SIMPLE + "[weight-t]\n1\n", "moses.ini:8: .*legacy"),
         ("[ttable-file]\n0 0 0 2 pt\n[weight-t]\n1\n", "moses.ini:4: .*1 weights, .* 2 scores"),
         (f"[feature]\n{A}\nPhraseDictionaryGroup name=G members=G num-features=2\n", "itself"),
+        (SIMPLE.replace("A= ", "a= "), "moses.ini:6: no feature is named a.*Write A"),
+        (SIMPLE.replace("LM= ", "lm= "), "moses.ini:5: no feature is named lm.*Write LM"),
+        (SIMPLE.replace("[weight]", "[Weight]"), "moses.ini:5: .*lower case"),
         ("[feature]\nWordPenalty\n", "no table"),
         ("", "no table"),
         ("[feature]\n" + "WordPenalty\n" * 501, "moses.ini:502: .*limit of 500 features"),
@@ -303,3 +312,96 @@ def test_a_failure_leaves_the_earlier_output_whole():
     with pytest.raises(mtplug.InputError, match="pt:3"):
         annotate(SIMPLE, ["count"])
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
+
+
+def tune(new_weights):
+    """What mert-moses.pl leaves: the annotated configuration with other weights."""
+    text = Path("out/moses.ini").read_text()
+    Path("tuned.ini").write_text(text.replace("0.2 0 0", f"0.2 {new_weights}"))
+
+
+@pytest.mark.parametrize("forget", [False, True])
+def test_tuned_weights_never_land_on_other_columns(forget):
+    annotate(SIMPLE, ["present", "idiomatic"])
+    tune("0.3 0.4")
+    if forget:
+        shutil.rmtree("out")
+    for _ in range(2):
+        annotate(SIMPLE, ["transitive", "separable"], weights="tuned.ini")
+        assert weights()["A"] == "0.1 0.2 0 0"
+    annotate(SIMPLE, ["idiomatic"], weights="tuned.ini")
+    assert weights()["A"] == "0.1 0.2 0.4"
+
+
+def test_moses_never_finds_other_columns_under_tuned_weights():
+    annotate(SIMPLE, ["present", "idiomatic"])
+    table = Path("out/pt").read_bytes()
+    assert "path=/out/1.pt " in annotate(SIMPLE, ["present", "count"])[1]
+    assert Path("out/pt").read_bytes() == table
+    # Moses refuses a table of another width, so this one may take the name.
+    assert "path=/out/pt " in annotate(SIMPLE, ["count"])[1]
+    assert "path=/out/1.pt " in annotate(SIMPLE, ["present", "count"])[1]
+
+
+def test_a_filtered_model_still_knows_its_columns():
+    annotate(SIMPLE, ["present", "idiomatic"])
+    tune("0.3 0.4")
+    Path("out/pt.mtplug.json").unlink()
+    annotate(Path("tuned.ini").read_text(), ["idiomatic"], "again")
+    assert weights("again")["A"] == "0.1 0.2 0.4"
+    assert Path("again/moses.ini").read_text().count("# mtplug") == 1
+
+
+def test_a_comment_left_above_another_table_costs_it_no_scores():
+    label = "# mtplug: the next table has 3 scores, ending in count\n"
+    annotate(SIMPLE.replace("[feature]\n", f"[feature]\n{label}"))
+    assert weights()["A"] == "0.1 0.2 0"
+
+
+@pytest.mark.parametrize("name", ["pt", "pt.mtplug.json"])
+def test_a_file_put_into_the_output_folder_is_kept(name):
+    annotate(SIMPLE)
+    mine = Path("out", name).read_text() + "mine ||| too ||| 1 1 1\n"
+    Path("out", name).write_text(mine)
+    with pytest.raises(mtplug.InputError, match="did not write"):
+        annotate(SIMPLE)
+    assert Path("out", name).read_text() == mine
+
+
+def test_a_folder_of_release_0_1_0_opens_and_may_be_reused():
+    shutil.copytree(Path(__file__).parents[1] / "fixtures/0.1.0/annotated", "out")
+    os.utime("out/pt", (0, 0))  # A checkout does not keep the order of writing.
+    again = mtplug.annotate("out/moses.ini", "again", [mtplug.PhrasalVerbs(["count"])])
+    assert again.tables[0].replaced == ("present", "idiomatic")
+    annotate(SIMPLE)
+    assert weights()["A"] == "0.1 0.2 0"
+
+
+LEGACY = """[input-factors]\n0\n[mapping]\n0 T 0\n[ttable-file]\n0 0 0 4 model/phrase-table
+[ttable-limit]\n20\n[weight-t]\n0.2\n0.2\n0.2\n0.2\n[weight-d]\n0.3\n[weight-w]\n-1\n"""
+RULES = """call off [X] ||| annule la réunion [X] ||| 1 1 1 1 ||| 0-0
+they [X] ||| ils [X] ||| 1 1 1 1 ||| 0-0
+<s> [X] ||| <s> [S] ||| 1 1 1 1 ||| 0-0
+[X][S] </s> [X] ||| [X][S] </s> [S] ||| 1 1 1 1 ||| 0-0 1-1
+[X][S] [X][X] [X] ||| [X][S] [X][X] [S] ||| 1 1 1 1 ||| 0-0 1-1
+"""
+
+
+@pytest.mark.parametrize("kind", ["plain", "legacy", "hierarchical"])
+def test_the_printed_commands_tune_the_model(moses_home, kind):
+    mtplug.demo(".")
+    config = Path("model/moses.ini")
+    if kind == "legacy":
+        config.write_text(LEGACY)
+    if kind == "hierarchical":
+        Path("model/phrase-table").write_text(RULES)
+        chart = "[search-algorithm]\n3\n[non-terminals]\nX\n[max-chart-span]\n20\n"
+        lines = [line for line in config.read_text().splitlines(True) if "Distortion" not in line]
+        config.write_text(chart + "".join(lines))
+    Path("TUNE.SRC").write_text("they call off\nthey gave up\n")
+    Path("TUNE.REF").write_text("ils annule la réunion\nils a renoncé\n")
+    summary = mtplug.annotate(config, "out")
+    done = subprocess.run(["bash", "-ec", "\n".join(summary.tuning)], capture_output=True)
+    assert done.returncode == 0, done.stderr[-2000:]
+    assert ("# mtplug" in Path("out-mert/moses.ini").read_text()) == (kind != "legacy")
+    assert "out-mert-2" in mtplug.annotate(config, "out").tuning[-1]

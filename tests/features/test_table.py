@@ -17,6 +17,11 @@ ANNOTATED = ROWS.replace("0.25", "0.25 2.718 2.718 2.718 2.718").replace("1 1", 
 PROGRAM = [sys.executable, "-m", "mtplug", "annotate"]
 
 
+@mtplug.row_feature
+def length(row):
+    return len(row.source)
+
+
 @pytest.fixture
 def table(tmp_path):
     path = tmp_path / "pt"
@@ -89,8 +94,8 @@ def test_input_goes_by_content_and_output_by_name(table, tmp_path, suffix):
     assert output.read_bytes().startswith(b"call") == (not suffix)
     with xopen(output) as stream:
         assert stream.read() == ANNOTATED
-    mtplug.annotate(output.rename(tmp_path / "nameless"), again)
-    assert len(again.read_text().split("|||")[2].split()) == 10
+    mtplug.annotate(output.rename(tmp_path / "nameless"), again, [length])
+    assert len(again.read_text().split("|||")[2].split()) == 7
 
 
 @pytest.mark.parametrize("threads", [1, 3])
@@ -196,14 +201,14 @@ def test_full_disk(cli, table, tmp_path, name):
     assert "No space left" in done.stderr
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_stopped_run_leaves_nothing_that_looks_whole(tmp_path, number):
     with subprocess.Popen(
         [*PROGRAM, "-", "-o", tmp_path / "out.gz"],
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
         # A test runner in the background ignores Ctrl-C, and so would its children.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: number == signal.SIGKILL or signal.signal(number, signal.SIG_DFL),
     ) as process:
         # More than a block, so that writing starts while the input is still open.
         process.stdin.write(ROWS.encode() * (2 * table_module.BLOCK_BYTES // len(ROWS)))
@@ -238,3 +243,36 @@ def test_demo(cli):
     shown = cli("demo").stdout
     assert "+ TranslationModel0= 0.2 0.2 0.2 0.2 0 0 0 0" in shown
     assert "call off 3" in shown
+
+
+@pytest.mark.parametrize(("written", "renamed"), [("pv", "pv.gz"), ("pv.gz", "pv")])
+def test_the_manifest_is_found_after_compressing(table, tmp_path, written, renamed):
+    mtplug.annotate(table, tmp_path / written)
+    mtplug.annotate((tmp_path / written).rename(tmp_path / renamed), tmp_path / "again")
+    assert (tmp_path / "again").read_text() == ANNOTATED
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns"),
+    [
+        (ANNOTATED, "present,transitive,separable,idiomatic"),
+        (ANNOTATED.splitlines(True)[0], "present,transitive,separable,idiomatic"),
+        (ANNOTATED, "present,count"),
+    ],
+)
+def test_an_annotated_table_in_a_pipe_is_refused(cli, rows, columns):
+    done = cli("annotate", "-", "--features", columns, stdin=rows)
+    assert (done.exit_code, done.stdout) == (1, "")
+    assert "annotated already" in done.stderr
+
+
+def test_a_phrase_penalty_is_no_earlier_column(cli):
+    rows = "call off ||| annule ||| 0.5 2.718\n"
+    assert cli("annotate", "-", "--features", "present", stdin=rows).exit_code == 0
+
+
+def test_another_file_with_the_manifest_s_name_is_kept(table, tmp_path):
+    (tmp_path / "out.mtplug.json").write_text("my notes")
+    with pytest.raises(mtplug.InputError, match=r"out\.mtplug"):
+        mtplug.annotate(table, tmp_path / "out")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["out.mtplug.json", "pt"]

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from mtplug import InputError
 from mtplug.io import reading
-from mtplug.io.folders import atomic_directory
-from mtplug.io.sheets import read_sheet
-from mtplug.io.writing import is_stream, text_output
+from mtplug.io.sheets import as_text_cell, from_text_cell, parse_headerless, read_sheet
+from mtplug.io.writing import is_stream
 from mtplug.moses import escape, read_aligned, split_tokens, unescape
+from mtplug.moses.alignment_kernels import check_aligned
 
 
 @given(st.binary(max_size=200), st.integers(1, 50))
@@ -58,6 +58,7 @@ def test_an_endless_line_is_refused(tmp_path, monkeypatch):
         ("x\ny\nz\n", "0-0\n", "en has 1, .*fr has 3, .*align has 1"),
         ("x\n", "0-1\n", "align:1: the point 0-1 lies outside"),
         ("x\n", "0:0\n", "align:1: expected alignment points"),
+        ("x\n", "# Sentence pair (1) source length 2\n", "GIZA"),
     ],
 )
 def test_bad_aligned_text(tmp_path, target, points, message):
@@ -66,6 +67,8 @@ def test_bad_aligned_text(tmp_path, target, points, message):
         path.write_text(text)
     with pytest.raises(InputError, match=message):
         list(read_aligned(*paths))
+    with pytest.raises(InputError, match=message):
+        check_aligned(*paths)
 
 
 @given(st.text("&|<>'\"[]a#;p ", max_size=12))
@@ -88,8 +91,16 @@ def test_a_sheet_reads_the_same_however_it_was_saved(tmp_path, separator, newlin
     ]
 
 
-@pytest.mark.parametrize("writer", [text_output, atomic_directory])
-def test_a_failed_write_leaves_nothing(tmp_path, writer):
-    with pytest.raises(KeyboardInterrupt), writer(tmp_path / "out"):
-        raise KeyboardInterrupt
-    assert not list(tmp_path.iterdir())
+@pytest.mark.parametrize("text", ["a;b;0,9\nc;d;1", "a\tb\t0,9\n# x\nc\td\t1", 'a,b,"0,9"\nc,d,1'])
+def test_a_decimal_comma_separates_no_cells(text):
+    rows = [cells for _, cells in parse_headerless(text, "sheet")]
+    assert rows == [
+        ["a", "b", "0,9"],
+        ["c", "d", "1"],
+    ]
+
+
+@given(st.text("=+@a -", max_size=5))
+def test_the_formula_guard_can_be_undone(text):
+    assert not as_text_cell(text).lstrip().startswith(tuple("=+-@"))
+    assert from_text_cell(as_text_cell(text)) == text

@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 
 from mtplug.context import Context
+from mtplug.features.annotation.manifest import SUFFIX, read_manifest
 from mtplug.features.annotation.model import annotate_model
 from mtplug.features.annotation.summary import Summary
 from mtplug.features.annotation.table import TableJob, annotate_table
 from mtplug.features.columns.phrasal import PhrasalVerbs
 from mtplug.features.protocol import Feature
+from mtplug.io.guard import guarded, unrecorded
 from mtplug.io.reading import StrPath
-from mtplug.io.writing import is_stream, refuse_overwrite
+from mtplug.io.writing import check_output, is_stream, together
 from mtplug.moses.table.kinds import is_config, read_head
 from mtplug.moses.tokens import Factors
 from mtplug.support.errors import InputError
 
 
+@guarded
 def annotate(
     source: StrPath,
     output: StrPath,
@@ -34,7 +37,6 @@ def annotate(
     factors = factors or Factors()
     if factors.text is None:
         raise InputError("no factor holds words", remedy="name one factor as word or lemma")
-    refuse_overwrite(output, (path for each in features for path in getattr(each, "inputs", ())))
     # Its place in the list gives its columns' place, but its rows are made in a stage before them.
     context = next((each for each in features if isinstance(each, Context)), None)
     if not is_stream(source) and is_config(read_head(source), source):
@@ -42,7 +44,13 @@ def annotate(
     if weights is not None or context:
         problem = "weights and context columns need a whole model, and this is a table"
         raise InputError(problem, path=source, remedy="give the model's moses.ini instead")
-    summary, manifest = annotate_table(TableJob(source, output, factors), features, threads)
-    if not is_stream(output):
+    job = TableJob(source, output, factors)
+    if is_stream(output):
+        return Summary([annotate_table(job, features, threads)[0]])
+    check_output(f"{output}{SUFFIX}")
+    with unrecorded():
+        read_manifest(output)  # A file of that name is replaced only if it is a manifest.
+    with together():
+        summary, manifest = annotate_table(job, features, threads)
         manifest.write(output)
     return Summary([summary])

@@ -1,55 +1,38 @@
 """Annotating a whole Moses model: its tables, and the moses.ini that declares them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from mtplug.context import Context
-from mtplug.features.annotation.destination import CONFIG_NAME, check_folder, output_files
-from mtplug.features.annotation.manifest import Manifest, earlier_annotation, fingerprint
-from mtplug.features.annotation.selection import Chosen, choose_tables, table_file, without_words
+from mtplug.context.rows import INPUT_NAME
+from mtplug.features.annotation.advice import notes, tuning_commands
+from mtplug.features.annotation.destination import (
+    CONFIG_NAME,
+    columns_so_far,
+    output_files,
+    vouched_by_manifests,
+)
+from mtplug.features.annotation.layouts import (
+    added_columns,
+    own_width,
+    present_layout,
+    tuned_layouts,
+    write_label,
+)
+from mtplug.features.annotation.manifest import SUFFIX, Manifest, fingerprint
+from mtplug.features.annotation.selection import choose_tables, without_words
 from mtplug.features.annotation.summary import Summary
 from mtplug.features.annotation.table import TableJob, annotate_table, column_names
 from mtplug.features.protocol import Feature
 from mtplug.io.folders import atomic_directory
 from mtplug.io.reading import StrPath
-from mtplug.moses.config.components import TEXT_TABLES, Component, read_components
+from mtplug.moses.config.components import read_components
 from mtplug.moses.config.ini import MosesConfig
 from mtplug.moses.config.paths import as_config_path, make_absolute
 from mtplug.moses.config.widening import Layout, adopt_weights, layouts, table_layout, widen
-from mtplug.moses.table.kinds import first_row_width, read_head
 from mtplug.moses.tokens import Factors
 from mtplug.support.errors import InputError
-
-
-def _own_width(layout: Layout) -> int:
-    return sum(isinstance(label, int) for label in layout)
-
-
-def _present_layout(table: Component) -> Layout:
-    """A table's scores as they are, with the names of any columns that we added before."""
-    if table.kind in TEXT_TABLES and (file := table_file(table)):
-        head = read_head(file)
-        earlier = earlier_annotation(file, head, first_row_width(head, file) or table.width)
-        if earlier and earlier.width == table.width:
-            return table_layout(earlier.own_width, earlier.columns)
-    return table_layout(table.width)
-
-
-def _tuned_layouts(tuned: MosesConfig, present: Mapping[str, Layout]) -> dict[str, Layout]:
-    """What the tuned weights belong to. A table that was filtered or moved has no manifest."""
-    tables = {}
-    for name, table in read_components(tuned).items():
-        if name in present:
-            found, own = _present_layout(table), present[name]
-            own_width = _own_width(own)
-            if found == table_layout(len(own)):
-                found = own
-            elif _own_width(found) != own_width:
-                problem = f"{name} has {table.width} scores here, but {own_width} in the model"
-                raise tuned.error(table.line, problem, "give a tuning of this model")
-            tables[name] = found
-    return layouts(tuned, tables)
 
 
 def _rewritten(
@@ -62,37 +45,20 @@ def _rewritten(
     """The configuration for the tables in `outputs`, and the files it names that are missing."""
     config = MosesConfig.read(source)
     widened = dict(present) | {
-        name: table_layout(_own_width(present[name]), columns) for name in outputs
+        name: table_layout(own_width(present[name]), columns) for name in outputs
     }
     new = layouts(config, widened)
     widen(config, layouts(config, present), new)
     if weights is not None:
         tuned = MosesConfig.read(weights)
         make_absolute(tuned)
-        adopt_weights(config, new, tuned, _tuned_layouts(tuned, present))
+        adopt_weights(config, new, tuned, tuned_layouts(tuned, present))
     components = read_components(config)
     for name, path in outputs.items():
         components[name].set("path", as_config_path(path))
+        write_label(components[name], columns)
     written = set(map(str, outputs.values()))
     return config, [name for name in make_absolute(config) if name not in written]
-
-
-def _notes(config: MosesConfig, chosen: Sequence[Chosen], missing: Sequence[str]) -> Iterator[str]:
-    if missing:
-        yield f"moses.ini names files that were not found: {', '.join(dict.fromkeys(missing))}."
-    if config.value("xml-input", "ignore") not in ("ignore", "pass-through"):
-        yield (
-            "Moses spreads the probability of an XML-supplied translation over the first table's "
-            "columns, so such translations score differently until the model is tuned again."
-        )
-    components = read_components(config).values()
-    combined = {name for c in components for name in c.listed("members") + c.listed("components")}
-    for table in chosen:
-        name = table.component.name
-        if not table.component.flag("tuneable", "true") and name not in combined:
-            yield f"{name} has tuneable=false, so tuning will leave its new weights at 0."
-        if Path(f"{table.file}.gz").exists():
-            yield f"Read {table.file}, as the decoder does, and not the .gz file beside it."
 
 
 def _refuse_if_empty(source: StrPath, tables: Sequence[object], skipped: Mapping[str, str]) -> None:
@@ -124,14 +90,17 @@ def annotate_model(
         context.check(config, folder)
     chosen, skipped = choose_tables(config, factors)
     _refuse_if_empty(source, chosen, skipped)
-    present = {table.component.name: _present_layout(table.component) for table in chosen}
-    outputs = output_files(chosen, folder)
-    check_folder(folder, [*outputs.values()], [source, weights, *(table.file for table in chosen)])
+    present = {table.component.name: present_layout(table.component) for table in chosen}
+    outputs = output_files(chosen, folder, columns)
     _rewritten(source, weights, present, outputs, columns)  # Fail now, not after the long work.
 
     summary = Summary([], Path(output, CONFIG_NAME), skipped=skipped)
     manifests: dict[Path, Manifest] = {}
-    with atomic_directory(output, keep_earlier=True) as staging:
+    names = [file.name + suffix for file in outputs.values() for suffix in ("", SUFFIX)]
+    names += [CONFIG_NAME, INPUT_NAME] if context else [CONFIG_NAME]
+    # An earlier run's other tables stay, for the tuned configurations that point to them.
+    vouched = vouched_by_manifests(folder)
+    with atomic_directory(output, names, keep_earlier=True, vouched=vouched) as staging:
         for table in chosen:
             name = table.component.name
             staged = staging / outputs[name].name
@@ -142,6 +111,7 @@ def annotate_model(
                 table.target_factors,
                 table.component.width,
                 context,
+                added_columns(present[name]),
             )
             done, manifest = annotate_table(job, features, threads)
             if table.on_trial and not any(done.fired.values()):
@@ -150,7 +120,8 @@ def annotate_model(
                 del outputs[name]
             else:
                 summary.tables.append(replace(done, output=str(Path(output, staged.name))))
-                manifests[staged] = manifest
+                earlier = tuple(old for old in columns_so_far(outputs[name]) if old != columns)
+                manifests[staged] = replace(manifest, earlier_columns=earlier)
         _refuse_if_empty(source, summary.tables, skipped)
         config, missing = _rewritten(source, weights, present, outputs, columns)
         if context:
@@ -160,5 +131,6 @@ def annotate_model(
         for staged, manifest in manifests.items():
             replace(manifest, config=fingerprint(bytes(config))).write(staged)
         (staging / CONFIG_NAME).write_bytes(bytes(config))
-    summary.notes += _notes(config, chosen, missing)
+    summary.notes += notes(MosesConfig.read(source), chosen, missing)
+    summary.tuning = tuning_commands(config, chosen, Path(output, CONFIG_NAME), summary.input)
     return summary

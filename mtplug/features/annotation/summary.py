@@ -1,6 +1,5 @@
 """What an annotation did, as data and in words."""
 
-import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -59,6 +58,8 @@ class Summary:
     #: Why each other translation table was left alone, by its feature's name.
     skipped: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    #: The shell commands that tune the new model.
+    tuning: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
         skipped = [f"Left {name} alone: {reason}." for name, reason in self.skipped.items()]
@@ -72,10 +73,5 @@ class Summary:
                 f"num-features={table.width} and give each new column the weight 0.\n"
                 "Or let mtplug do that: mtplug annotate moses.ini -o DIR"
             )
-        files = self.input or "TUNE.SRC", self.config, f"{self.config.parent}-mert"
-        source, config, folder = (shlex.quote(str(file)) for file in files)
-        return (
-            "Next, tune onward from these weights, in a fresh working directory:\n"
-            f"  $MOSES_HOME/scripts/training/mert-moses.pl {source} TUNE.REF $MOSES_HOME/bin/moses "
-            f"{config} --mertdir $MOSES_HOME/bin --working-dir {folder} --return-best-dev"
-        )
+        heading = "Next, tune onward from these weights, with your own files for TUNE.*:"
+        return "\n  ".join([heading, *self.tuning])

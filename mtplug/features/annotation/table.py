@@ -10,7 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug.context import Context
-from mtplug.features.annotation.manifest import Manifest, earlier_annotation, first_row_fingerprint
+from mtplug.features.annotation.manifest import (
+    SUFFIX,
+    Manifest,
+    earlier_annotation,
+    first_row_fingerprint,
+)
+from mtplug.features.annotation.repeats import repeated_columns
 from mtplug.features.annotation.summary import TableSummary
 from mtplug.features.protocol import Feature, remarks_of, settings_of
 from mtplug.io.reading import StrPath, read_blocks
@@ -41,6 +47,8 @@ class TableJob:
     target_factors: Factors = field(default_factory=Factors)
     width: int | None = None
     context: Context | None = None
+    #: Its last scores, where moses.ini says that they are our columns.
+    earlier_columns: tuple[str, ...] = ()
 
 
 class _Part(NamedTuple):
@@ -55,6 +63,8 @@ def column_names(features: Sequence[Feature]) -> tuple[str, ...]:
     names = tuple(name for feature in features for name in feature.columns)
     if not names:
         raise InputError("there is no column to add", remedy="choose at least one feature")
+    if odd := [name for name in names if not name.isprintable()]:
+        raise InputError(f"a column cannot be named {odd[0]!r}", remedy="rename it")
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two columns are named {repeated[0]}", remedy="drop or rename one")
     return names
@@ -104,14 +114,25 @@ def _checked_width(job: TableJob, head: bytes) -> int:
     return job.width or width
 
 
+def _refuse_repeats(annotated: bytes, summary: TableSummary) -> None:
+    if not summary.replaced and (repeated := repeated_columns(annotated, summary.columns)):
+        raise InputError(
+            f"it seems to be annotated already: {', '.join(repeated)} would only repeat its scores",
+            path=summary.source,
+            remedy=f"annotate the original table, or name this one with its {SUFFIX} beside it",
+        )
+
+
 def _write(parts: Iterable[_Part], stream: BinaryIO, summary: TableSummary, tally: Tally) -> str:
     """Write the parts and sum up what they hold. Return the first row's fingerprint."""
     fired = np.zeros(len(summary.columns), np.int64)
     lowest, highest = np.full(len(fired), np.inf), np.full(len(fired), -np.inf)
     head = b""
     for part in parts:
+        if not head:
+            head = bytes(part.text)
+            _refuse_repeats(head, summary)
         stream.write(part.text)
-        head = head or bytes(part.text[:4096])
         summary.rows += part.rows
         tally |= {name: tally.get(name, 0) + count for name, count in part.tally.items()}
         fired += part.fired
@@ -149,9 +170,10 @@ def annotate_table(
         blocks: Iterator[bytes] = chain([head] if head else [], later)
         width = _checked_width(job, head)
         earlier = earlier_annotation(job.source, head, width)
-        own_width = earlier.own_width if earlier else width
+        replaced = earlier.columns if earlier else job.earlier_columns
+        own_width = width - len(replaced)
         summary = TableSummary(str(job.source), str(job.output), own_width, columns)
-        summary.replaced = earlier.columns if earlier else ()
+        summary.replaced = replaced
 
         def read(block: bytes) -> Batch:
             return scan(block, width, own_width, job.factors, job.target_factors)
@@ -164,7 +186,7 @@ def annotate_table(
 
         tally: Tally = {}
         try:
-            with atomic_output(job.output, inputs=[job.source], threads=threads) as stream:
+            with atomic_output(job.output, threads=threads) as stream:
                 first_row = _write(map_in_order(work, blocks, threads), stream, summary, tally)
         except RowError as error:
             raise error.located(job.source, summary.rows) from error

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.lexicon import Lexicon
-from mtplug.lexicon.storage import SHIPPED, as_lexicon
+from mtplug.lexicon.storage import as_lexicon
 from mtplug.moses.table.batch import Batch, Tally
 from mtplug.moses.tokens import Factors
 from mtplug.tagging.matcher import Matcher
@@ -21,11 +22,10 @@ _LISTED_IN_SUMMARY = 8
 class ListFeature(ABC):
     """Keeps a finder for each layout of factors, and counts the rows of each entry found."""
 
+    @guarded
     def __init__(self, name: str, lexicon: Lexicon | StrPath | None) -> None:
         self.lexicon = as_lexicon(lexicon)
         self.settings = {f"{name}_sha256": self.lexicon.sha256}
-        #: The files that it reads, which must not be written over.
-        self.inputs = [] if isinstance(lexicon, Lexicon) else [lexicon or SHIPPED]
         self._name = name
         self._finders: dict[Factors, Finder] = {}
         self._building = threading.Lock()

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug.features.columns.listed import ListFeature
+from mtplug.io.guard import guarded, record_input
 from mtplug.io.reading import StrPath
 from mtplug.lexicon import Lexicon
 from mtplug.moses.table.batch import Batch, Tally
@@ -26,6 +27,7 @@ class PhrasalVerbs(ListFeature):
     `text_factors` describes the text's tokens where they differ from the table's.
     """
 
+    @guarded
     def __init__(
         self,
         columns: Sequence[str] = PUBLISHED,
@@ -40,7 +42,7 @@ class PhrasalVerbs(ListFeature):
         super().__init__("lexicon", lexicon)
         self.columns = tuple(name for name in COLUMNS if name in columns)
         self._training_text, self._text_factors = training_text, text_factors
-        self.inputs += filter(None, [training_text])
+        record_input(training_text)
         # The last row, which entry -1 picks, is for a verb that the lexicon lacks.
         self._by_entry = np.ones((len(self.lexicon) + 1, len(self.columns)), np.float32)
         for place, name in enumerate(self.columns):

@@ -6,25 +6,27 @@ from importlib.metadata import entry_points
 from traceback import extract_tb
 
 from mtplug.features.protocol import Feature, row_feature
+from mtplug.io.guard import guarded, record_input
 from mtplug.support.errors import InputError
 
 ENTRY_POINTS = "mtplug.features"
 
 
-def plugin_file(name: str) -> str | None:
+def _plugin_file(name: str) -> str | None:
     """The file of a feature given as `FILE.py:NAME`."""
     file = name.rpartition(":")[0]
     return file if os.path.isfile(file) else None
 
 
 def _find(name: str) -> object:
-    if file := plugin_file(name):
+    if file := _plugin_file(name):
+        record_input(file)
         return runpy.run_path(file).get(name.rpartition(":")[2])
     return next((entry.load() for entry in entry_points(group=ENTRY_POINTS, name=name)), None)
 
 
 def _failure(name: str, error: Exception) -> InputError:
-    file = plugin_file(name)
+    file = _plugin_file(name)
     lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == file]
     return InputError(
         f"the feature {name!r} failed to load with {type(error).__name__}: {error}",
@@ -34,6 +36,7 @@ def _failure(name: str, error: Exception) -> InputError:
     )
 
 
+@guarded
 def load_plugin(name: str) -> Feature:
     """Load an installed feature by its name, or one from a file given as `FILE.py:NAME`.
 

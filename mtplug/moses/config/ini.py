@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from mtplug.io.reading import StrPath, open_input, read_whole
+from mtplug.io.reading import StrPath, open_input, read_whole, without_bom
 from mtplug.support.errors import InputError
 
 MAX_CONFIG_BYTES = 16 << 20
@@ -64,7 +64,7 @@ class MosesConfig:
     def read(cls, path: StrPath) -> "MosesConfig":
         with open_input(path) as stream:
             data = read_whole(stream, MAX_CONFIG_BYTES, path)
-        return cls(data.decode("utf-8-sig", "surrogateescape"), path)
+        return cls(without_bom(data).decode(errors="surrogateescape"), path)
 
     def __bytes__(self) -> bytes:
         text = "".join(line.before + line.content + line.after for line in self._lines)
@@ -96,6 +96,18 @@ class MosesConfig:
         place = self._lines.index(after) + 1
         self._lines[place:place] = lines
         return lines[-1]
+
+    def comment_above(self, line: Line, start: str) -> str:
+        """The rest of the comment line just above a line, if it begins with `start`."""
+        above = self._lines[self._lines.index(line) - 1]
+        is_there = not above.content and above.after.startswith(start)
+        return above.after.removeprefix(start).strip() if is_there else ""
+
+    def set_comment_above(self, line: Line, start: str, rest: str) -> None:
+        place = self._lines.index(line)
+        first = place - 1 if self.comment_above(line, start) else place
+        comment = Line(line.section, line.number, "", "", start + rest + self.newline)
+        self._lines[first:place] = [comment]
 
     def append(self, section: str, content: str) -> Line:
         """Add a line at the end of a section, starting the section if there is none."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from mtplug.moses.config.components import Component, is_legacy, read_components
 from mtplug.moses.config.ini import Line, MosesConfig
@@ -90,6 +91,25 @@ def write_all_weights(config: MosesConfig, weights: Mapping[str, Sequence[str]])
 def write_weights(config: MosesConfig, name: str, values: Sequence[str]) -> None:
     """Put a feature's weights in force, adding its line if it has none."""
     write_all_weights(config, {name: values})
+
+
+def check_weight_names(config: MosesConfig) -> None:
+    """Refuse misspelt weights, as Moses does, rather than take their feature to have none."""
+    for line in config.lines(*config.sections):
+        if line.section != line.section.lower() and line.section.lower().startswith("weight"):
+            problem = f"Moses refuses the section [{line.section}]"
+            raise config.error(line, problem, "write its name in lower case")
+    if is_legacy(config):
+        return
+    components, weights = read_components(config), read_weights(config)
+    by_folded_name = {name.lower(): name for name in components}
+    unweighted = [name for name, c in components.items() if c.is_table and name not in weights]
+    for found in weight_lists(config):
+        if components.keys().isdisjoint((found.name, found.name.partition("_")[0])):
+            meant = by_folded_name.get(found.name.lower())
+            if meant := meant or next(iter(get_close_matches(found.name, unweighted)), None):
+                problem = f"no feature is named {found.name}, so Moses refuses this file"
+                raise config.error(found.lines[0], problem, f"write {meant}, in the same case")
 
 
 def check_weights(component: Component) -> None:

@@ -6,6 +6,7 @@ from typing import TypeVar
 from mtplug.moses.config.components import GROUP, MIXTURE, Component, is_legacy, read_components
 from mtplug.moses.config.ini import MosesConfig
 from mtplug.moses.config.weights import (
+    check_weight_names,
     check_weights,
     read_weights,
     weight_lists,
@@ -98,6 +99,7 @@ def _move_lambdas(mixture: Component, old: Layout, new: Layout) -> None:
 def widen(config: MosesConfig, old: Mapping[str, Layout], new: Mapping[str, Layout]) -> None:
     """Edit every count and list that spans a changed table's scores. New weights are 0."""
     components = read_components(config)
+    check_weight_names(config)
     changed = [name for name in new if new[name] != old[name]]
     for name in changed:
         check_weights(components[name])
@@ -128,6 +130,7 @@ def adopt_weights(
     if is_legacy(config) != is_legacy(tuned):
         problem = f"one of this file and {config.path} is legacy style and the other is not"
         raise tuned.error(None, problem, "annotate the tuned configuration itself")
+    check_weight_names(tuned)
     weights = read_weights(tuned)
     _check_same_features(config, tuned, weights)
     moved = {

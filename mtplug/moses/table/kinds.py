@@ -1,11 +1,10 @@
 """Telling a translation table from the files that resemble one, by its first rows."""
 
-import codecs
 import os
 import re
 from pathlib import Path
 
-from mtplug.io.reading import StrPath, open_input
+from mtplug.io.reading import StrPath, open_input, without_bom
 from mtplug.support.errors import InputError
 
 REBUILD_BINARY = (
@@ -26,11 +25,11 @@ def read_head(path: StrPath) -> bytes:
             remedy=f"name the model's moses.ini; for a binary table, {REBUILD_BINARY}",
         )
     with open_input(path) as stream:
-        return stream.read(_HEAD_BYTES)
+        return without_bom(stream.read(_HEAD_BYTES))
 
 
 def _rows(head: bytes) -> list[list[bytes]]:
-    lines = head[:_HEAD_BYTES].removeprefix(codecs.BOM_UTF8).split(b"\n")
+    lines = head[:_HEAD_BYTES].split(b"\n")
     return [line.split(b"|||") for line in lines[:-1] or lines]
 
 
@@ -39,7 +38,7 @@ def is_config(head: bytes, path: StrPath) -> bool:
 
     One that starts with nothing but comments goes by its name.
     """
-    lines = head.removeprefix(codecs.BOM_UTF8).split(b"\n")
+    lines = head.split(b"\n")
     contents = [line.partition(b"#")[0].strip() for line in lines]
     for content in contents:
         if b"|||" in content or re.fullmatch(rb"\[[\w-]+\]", content):
@@ -52,7 +51,7 @@ def first_row_width(head: bytes, path: StrPath) -> int:
     if b"\0" in head[:1024]:
         problem = "this is a binary file, or UTF-16, not a text table"
         raise InputError(problem, path=path, remedy=f"if it is a binary table, {REBUILD_BINARY}")
-    fields = head.removeprefix(codecs.BOM_UTF8).partition(b"\n")[0].split(b"|||")
+    fields = without_bom(head).partition(b"\n")[0].split(b"|||")
     if b"|||".join(fields[2:]).partition(b"\r")[2].count(b"|||") > 1:
         problem = "its lines end in a carriage return alone, so Moses would see one row"
         raise InputError(problem, path=path, line=1, remedy="save it with line feeds")
@@ -73,6 +72,11 @@ def is_glue(head: bytes) -> bool:
     """Whether no rule has a word on its source side."""
     tokens = [token for fields in _rows(head) for token in fields[0].split()]
     return bool(tokens) and all(_NOT_A_WORD.fullmatch(token) for token in tokens)
+
+
+def has_rules(head: bytes) -> bool:
+    """Whether the table is hierarchical, with a label at the end of each source side."""
+    return all(fields[0].rstrip().endswith(b"]") for fields in _rows(head))
 
 
 def has_single_words(head: bytes) -> bool:
