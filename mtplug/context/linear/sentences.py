@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from mtplug.context.classifier import CHOICE, REACH, TOKEN_COLUMNS, UNIT, WORD, Numbers
+from mtplug.context.linear.classifier import CHOICE, REACH, TOKEN_COLUMNS, UNIT, WORD, Numbers
 from mtplug.tagging import PhrasalVerb
 
 STEM_LETTERS, ENDING_LETTERS = 5, 2

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mtplug.context.classifier import MAX_OPTIONS, PARTS, WEIGHTS, Floats, Options
+from mtplug.context.linear.classifier import MAX_OPTIONS, PARTS, WEIGHTS, Floats, Options
 from mtplug.io import archives
 from mtplug.io.reading import StrPath
 

@@ -1,0 +1,133 @@
+"""Making the rows of each sentence.
+
+A static table cannot see the sentence. So each token gets a name of its own, and each usable row
+is written again, with new scores, for every place where its source phrase stands.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from mtplug.context.models import AnyContextModel, as_context_model, judge_of
+from mtplug.context.rows import PhraseRows, Placed, Span
+from mtplug.io.reading import StrPath
+from mtplug.moses.table.filtering import LONGEST_PHRASE, likeliest
+from mtplug.moses.table.new_scores import MAX_VALUE
+from mtplug.moses.tokens import split_tokens
+from mtplug.tagging import Tagger
+
+Lookup = Callable[[bytes], tuple[list[bytes], list[bytes]]]
+#: Parsed rows are remembered until there are this many.
+_REMEMBERED_ROWS = 250_000
+
+
+class Made(NamedTuple):
+    """Moses' input for some sentences, and the phrase and reordering tables that serve it."""
+
+    input: list[str]
+    table: bytes
+    reordering: bytes
+
+
+def spans_of(
+    words: Sequence[bytes], find: Callable[[bytes], PhraseRows | None], longest: int
+) -> Iterator[Span]:
+    """Every run of words that has rows."""
+    for start in range(len(words)):
+        for end in range(start + 1, min(start + longest, len(words)) + 1):
+            if rows := find(b" ".join(words[start:end])):
+                yield Span(start, rows)
+
+
+def source_of(placed: Placed, names: Sequence[bytes]) -> bytes:
+    return b" ".join(names[placed.start : placed.start + placed.rows.length]) + b" "
+
+
+def own_names(
+    words: Sequence[bytes], placed: Iterable[Placed], numbers: Iterator[int]
+) -> list[bytes]:
+    """A new name for each word that has a row to itself. Moses copies the others as they are."""
+    known = {each.start for each in placed if each.rows.length == 1}
+    return [b"&&%x" % next(numbers) if at in known else word for at, word in enumerate(words)]
+
+
+def once_each(
+    placed: Iterable[Placed], names: Sequence[bytes], words: Sequence[bytes], seen: set[bytes]
+) -> Iterator[Placed]:
+    """A phrase of unnamed words is the same everywhere, so it is written once and scores 0."""
+    for each in placed:
+        if (source := source_of(each, names)) != source_of(each, words):
+            yield each
+        elif source not in seen:
+            seen.add(source)
+            everything = np.zeros((len(each.rows), each.values.shape[1]), np.float32)
+            yield each._replace(chosen=range(len(each.rows)), values=everything)
+
+
+def reordering_lines(placed: Placed, source: bytes) -> bytes:
+    rows = placed.rows
+    lines = [*filter(None, map(rows.orientations.__getitem__, placed.chosen))]
+    return source.join([b"", *lines, *rows.other_orientations])
+
+
+class ContextStage:
+    """Turns prepared sentences into input and tables for Moses, by a context model.
+
+    A source phrase keeps its `keep` likeliest rows before they are judged; 0 keeps all. One stage
+    serves one phrase table, whose rows it remembers.
+    """
+
+    def __init__(
+        self,
+        model: AnyContextModel | StrPath,
+        tagger: Tagger | None = None,
+        *,
+        keep: int = 0,
+        longest: int = LONGEST_PHRASE,
+    ) -> None:
+        self.judge = judge_of(as_context_model(model))
+        self.columns, self.start_weights = self.judge.columns, self.judge.start_weights
+        self._tagger, self._keep, self._longest = tagger or Tagger(), keep, longest
+        self._remembered: dict[bytes, PhraseRows] = {}
+        self._remembered_rows = 0
+
+    def _rows(self, phrase: bytes, lookup: Lookup) -> PhraseRows | None:
+        if rows := self._remembered.get(phrase):
+            return rows
+        lines, reordering = lookup(phrase)
+        if not lines:
+            return None
+        if self._remembered_rows > _REMEMBERED_ROWS:
+            self._remembered, self._remembered_rows = {}, 0
+        rows = PhraseRows(phrase.count(b" ") + 1, likeliest(lines, self._keep), reordering)
+        if len(rows) < len(lines):
+            rows.other_orientations = [o for o in rows.other_orientations if o.count(b"|||") == 1]
+        self._remembered[phrase] = rows
+        self._remembered_rows += len(rows)
+        return rows
+
+    def build(self, sentences: Sequence[str], lookup: Lookup) -> Made:
+        """`lookup` gives a source phrase's lines of the phrase table and of the reordering table."""
+        inputs, table, reordering = [], [], []
+        numbers, seen = count(), set[bytes]()
+        row_format = b"%s%s" + b" %.4g" * len(self.columns) + b"%s"
+        for line, pvs in zip(sentences, self._tagger.tag_lines(sentences), strict=True):
+            words = split_tokens(line)
+            encoded = [word.encode(errors="surrogateescape") for word in words]
+            spans = spans_of(encoded, lambda phrase: self._rows(phrase, lookup), self._longest)
+            placed = self.judge.place(words, pvs, list(spans)) if words else []
+            names = own_names(encoded, placed, numbers)
+            inputs.append(b" ".join(names).decode(errors="surrogateescape"))
+            lines = []
+            for each in once_each(placed, names, encoded, seen):
+                source, heads, tails = source_of(each, names), each.rows.heads, each.rows.tails
+                scores = np.exp(each.values.clip(-MAX_VALUE, MAX_VALUE)).tolist()
+                lines += [
+                    row_format % (source, heads[row], *new, tails[row])
+                    for row, new in zip(each.chosen, scores, strict=True)
+                ]
+                reordering.append(reordering_lines(each, source))
+            table.append(b"".join(lines))
+        return Made(inputs, b"".join(table), b"".join(reordering))

@@ -1,0 +1,1 @@
+"""Finding the weights of a system from its n-best lists."""

@@ -1,0 +1,116 @@
+"""Tuning by expected BLEU (Rosti et al. 2010). docs/tuning.md gives the method and its figures.
+
+Each hypothesis of a sentence gets a probability from its score, and L-BFGS raises the BLEU of the
+expected counts. Unlike MERT's objective this one is smooth, so runs agree with each other.
+"""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from mtplug.evaluation.metrics.formulas import BLEU_ORDERS, WordCounts
+from mtplug.experiment.tuning.pool import Doubles, Pool, Weights
+
+#: The cost of large weights, for each tuning sentence fewer. It keeps the probabilities soft.
+_SHRINKAGE = 0.03
+#: The cost of leaving the last weights, near which alone the lists are a good guide.
+_CAUTION = 0.0004
+#: A feature that hardly varies is charged as if it varied this much, so its weight stays modest.
+_LEAST_SPREAD = 0.3
+#: Scores are Moses' times this when probabilities are first drawn from them.
+_SHARPNESS = 20.0
+_BREVITY_EDGE = 300.0
+_JITTER = 0.15
+_SETTLED = 0.05
+_TOLERATED_LOSS = 0.2
+
+
+class Tuning(NamedTuple):
+    """The weights found, their BLEU on the tuning set, and the BLEU of each decoding pass."""
+
+    weights: Weights
+    bleu: float
+    history: list[float]
+
+    @property
+    def start_bleu(self) -> float:
+        return self.history[0]
+
+
+def _log_bleu(counts: Doubles) -> tuple[float, Doubles]:
+    """The logarithm of BLEU, with the corner of its brevity penalty rounded, and its gradient."""
+    gradient = np.zeros_like(counts)
+    have, slopes = WordCounts.of(counts + 1e-3), WordCounts.of(gradient[None])
+    shortfall = _BREVITY_EDGE * (have.reference_length / have.length - 1)
+    value = np.log(have.matches / have.totals).mean() - np.logaddexp(0, shortfall) / _BREVITY_EDGE
+    slopes.matches[:] = 1 / (BLEU_ORDERS * have.matches)
+    slopes.totals[:] = -1 / (BLEU_ORDERS * have.totals)
+    slopes.length[:] += expit(shortfall) * have.reference_length / have.length**2
+    return float(value), gradient
+
+
+def optimise(pool: Pool, last: Doubles, caution: float = _CAUTION) -> Doubles:
+    """Better weights for the pool, on the scale of `last`, which they stay near."""
+    sizes = np.diff(pool.starts, append=len(pool.sentences))
+    means = np.add.reduceat(pool.features, pool.starts) / sizes[:, None]
+    centred = pool.features - means[pool.sentences]
+    spread = np.hypot(centred.std(axis=0), _LEAST_SPREAD)
+    features, untuned = centred / spread, _SHARPNESS * pool.untuned
+    origin, shrinkage = _SHARPNESS * last * spread, _SHRINKAGE / len(sizes)
+    heading = origin / (np.linalg.norm(origin) or 1)
+
+    def loss(weights: Doubles) -> tuple[float, Doubles]:
+        scores = features @ weights + untuned
+        shares = np.exp(scores - np.maximum.reduceat(scores, pool.starts)[pool.sentences])
+        shares /= np.add.reduceat(shares, pool.starts)[pool.sentences]
+        value, slopes = _log_bleu(shares @ pool.counts)
+        gains = shares * (pool.counts @ slopes)
+        gains -= shares * np.add.reduceat(gains, pool.starts)[pool.sentences]
+        # Only the weights' direction decides a translation, so only a turn is charged.
+        turn = weights - heading * (weights @ heading)
+        cost = shrinkage * weights @ weights + caution * turn @ turn
+        return cost - value, 2 * (shrinkage * weights + caution * turn) - gains @ features
+
+    options = {"maxiter": 80, "ftol": 1e-7, "gtol": 1e-6}
+    found: Doubles = minimize(loss, origin, jac=True, method="L-BFGS-B", options=options).x / spread
+    return found
+
+
+def _normalised(vector: Doubles) -> Doubles:
+    """Moses' own tuners leave weights with an absolute sum of 1."""
+    return vector / (np.abs(vector).sum() or 1)
+
+
+def tune(
+    decode: Callable[[Weights], bytes],
+    references: Sequence[str],
+    start: Mapping[str, Sequence[float]],
+    *,
+    seed: int = 1,
+    iterations: int = 10,
+    frozen: Collection[str] = (),
+) -> Tuning:
+    """Decode and optimise by turns, until the weights settle or for `iterations` passes.
+
+    `decode` gives Moses' n-best lists of the tuning set under some weights. The seed jitters the
+    first step, so that runs explore different hypotheses.
+    """
+    pool, random = Pool(references, start, frozen), np.random.default_rng(seed)
+    tried = [{name: list(values) for name, values in start.items()}]
+    history = [pool.add(decode(tried[0]), tried[0])]
+    while len(tried) < iterations:
+        last = _normalised(pool.vector(tried[-1]))
+        found = _normalised(optimise(pool, last))
+        if len(tried) == 1:
+            found = _normalised(found * random.lognormal(0, _JITTER, len(found)))
+        elif len(tried) > 2 and pool.bleu_of(found) - pool.bleu_of(last) < _SETTLED:
+            break
+        tried.append(tried[0] | pool.named(found))
+        history.append(pool.add(decode(tried[-1]), tried[-1]))
+    # The last weights rest on the most hypotheses, and a slightly higher BLEU before them is luck.
+    kept = max(n for n, value in enumerate(history) if value >= max(history) - _TOLERATED_LOSS)
+    kept = kept if history[kept] >= history[0] else int(np.argmax(history))
+    return Tuning(tried[kept], history[kept], history)
