@@ -1,6 +1,6 @@
 """A source phrase's rows taken apart, and what a context model makes of them in a sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
@@ -107,6 +107,17 @@ class Placed(NamedTuple):
     values: Singles
 
 
+#: From a sentence's translations, as words, to a further score for each.
+Rescorer = Callable[[Sequence[Sequence[str]]], Singles]
+
+
+class Judged(NamedTuple):
+    """A sentence's rows and, if the model can score whole translations, the way to do that."""
+
+    placed: list[Placed]
+    rescorer: Rescorer | None = None
+
+
 class Judge(Protocol):
     """What the stage asks of a context model."""
 
@@ -115,5 +126,5 @@ class Judge(Protocol):
 
     def place(
         self, words: Sequence[str], pvs: Sequence[PhrasalVerb], spans: Sequence[Span]
-    ) -> list[Placed]:
+    ) -> Judged:
         """The rows that the decoder gets for a sentence. They depend on that sentence alone."""

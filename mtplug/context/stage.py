@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtplug.context.models import AnyContextModel, as_context_model, judge_of
-from mtplug.context.rows import PhraseRows, Placed, Span
+from mtplug.context.rows import PhraseRows, Placed, Rescorer, Span
 from mtplug.io.reading import StrPath
 from mtplug.moses.table.filtering import LONGEST_PHRASE, likeliest
 from mtplug.moses.table.new_scores import MAX_VALUE
@@ -29,6 +29,8 @@ class Made(NamedTuple):
     input: list[str]
     table: bytes
     reordering: bytes
+    #: For each sentence, what scores its whole translations, if the model can.
+    rescorers: list[Rescorer | None]
 
 
 def spans_of(
@@ -110,14 +112,15 @@ class ContextStage:
 
     def build(self, sentences: Sequence[str], lookup: Lookup) -> Made:
         """`lookup` gives a source phrase's lines of the phrase table and of the reordering table."""
-        inputs, table, reordering = [], [], []
+        inputs, table, reordering, rescorers = [], [], [], []
         numbers, seen = count(), set[bytes]()
         row_format = b"%s%s" + b" %.4g" * len(self.columns) + b"%s"
         for line, pvs in zip(sentences, self._tagger.tag_lines(sentences), strict=True):
             words = split_tokens(line)
             encoded = [word.encode(errors="surrogateescape") for word in words]
             spans = spans_of(encoded, lambda phrase: self._rows(phrase, lookup), self._longest)
-            placed = self.judge.place(words, pvs, list(spans)) if words else []
+            placed, rescorer = self.judge.place(words, pvs, list(spans))
+            rescorers.append(rescorer)
             names = own_names(encoded, placed, numbers)
             inputs.append(b" ".join(names).decode(errors="surrogateescape"))
             lines = []
@@ -130,4 +133,4 @@ class ContextStage:
                 ]
                 reordering.append(reordering_lines(each, source))
             table.append(b"".join(lines))
-        return Made(inputs, b"".join(table), b"".join(reordering))
+        return Made(inputs, b"".join(table), b"".join(reordering), rescorers)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from mtplug.context.linear.classifier import CHOICE, probabilities
 from mtplug.context.linear.model import ContextModel
 from mtplug.context.linear.sentences import Sentences, translations
-from mtplug.context.rows import PhraseRows, Placed, Singles, Span
+from mtplug.context.rows import Judged, PhraseRows, Placed, Singles, Span
 from mtplug.tagging import PhrasalVerb
 
 _SMALLEST_SHARE = 1e-7
@@ -38,7 +38,7 @@ class LinearJudge:
 
     def place(
         self, words: Sequence[str], pvs: Sequence[PhrasalVerb], spans: Sequence[Span]
-    ) -> list[Placed]:
+    ) -> Judged:
         sentence = Sentences()
         first = sentence.add(words, pvs)
         tokens = sentence.table(self._model.choice_numbers)
@@ -54,4 +54,4 @@ class LinearJudge:
             values = fixed.copy()
             values[:, 0] += log_shares[np.arange(start, start + rows.length), taken].sum(axis=1)
             placed.append(Placed(start, rows, range(len(rows)), values))
-        return placed
+        return Judged(placed)

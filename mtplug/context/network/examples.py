@@ -1,0 +1,145 @@
+"""The training text as numbers, and the options that it suggests for each phrasal verb."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from mtplug.context.network.layers import Numbers
+from mtplug.context.network.model import Offers, Vocabulary
+from mtplug.context.network.pairs import Pairs, pasts, read_pairs, verb_places
+from mtplug.context.network.pieces import (
+    STEM,
+    SourceType,
+    common_pieces,
+    english_stem,
+    source_pieces,
+    source_types,
+    target_pieces,
+)
+from mtplug.context.network.softmax import Groups
+from mtplug.moses.alignment import AlignedPair
+from mtplug.tagging import PhrasalVerb
+
+#: Longer sentences are left out, as Moses' training leaves them out.
+LONGEST_SENTENCE = 100
+_NOTHING_SHARE = 0.1
+#: A verb's offers: so many of its own options and of each lender's, and the kin of so many stems.
+_OWN, _LENT, _STEMS, _KIN = 150, 25, 8, 30
+#: A phrasal verb with fewer options than this borrows from its equivalents and its bare verb.
+_FEW = 60
+
+
+class Examples(NamedTuple):
+    vocabulary: Vocabulary
+    #: The pieces of each source type, and how often each piece is used.
+    of_type: Numbers
+    piece_uses: Numbers
+    group_names: list[str]
+    phrasal_groups: list[int]
+    pairs: Pairs
+    #: By source token: its type, its group, and which of the `options` it became.
+    types: Numbers
+    groups: Numbers
+    choices: Numbers
+    options: Numbers
+    #: By target word.
+    anchors: Numbers
+    pasts: Numbers
+
+
+def _numbers(values: Iterable[int]) -> Numbers:
+    return np.array(values, np.int32)
+
+
+def read_examples(
+    tagged: Iterable[tuple[AlignedPair, list[PhrasalVerb]]], equivalents: dict[str, list[str]]
+) -> Examples:
+    type_numbers: dict[SourceType, int] = {}
+    word_numbers: dict[str, int] = {}
+    types, places, words, links, sizes = (array("i") for _ in range(5))
+    for pair, pvs in tagged:
+        if pair.links and max(len(pair.source), len(pair.target)) <= LONGEST_SENTENCE:
+            own = source_types(pair.source, pvs)
+            types.extend([type_numbers.setdefault(each, len(type_numbers)) for each in own])
+            places.extend(chain.from_iterable(verb_places(len(own), pvs)))
+            words.extend([word_numbers.setdefault(word, len(word_numbers)) for word in pair.target])
+            links.extend(chain.from_iterable(pair.links))
+            sizes.extend((len(pair.source), len(pair.target), len(pair.links)))
+
+    word_uses, spellings = np.bincount(words), list(word_numbers)
+    order = np.argsort(-word_uses, kind="stable")
+    shares = np.log([_NOTHING_SHARE, *(word_uses[order] / len(words)), *[1 / len(words)] * 2])
+    sources = common_pieces(
+        (source_pieces(each, equivalents) for each in type_numbers), np.bincount(types).tolist()
+    )
+    targets = ["edge", *common_pieces(map(target_pieces, spellings), word_uses.tolist())]
+    ranked = [spellings[number] for number in order.tolist()]
+    vocabulary = Vocabulary(list(sources), targets, ranked, shares.astype(np.float32), equivalents)
+
+    lengths, word_counts, link_counts = _numbers(sizes).reshape(-1, 3).T.copy()
+    starts, by_token = _numbers(lengths.cumsum() - lengths), _numbers(places).reshape(-1, 2)
+    renumbered = _numbers(np.argsort(order) + 1)[words]
+    pairs = Pairs(starts, lengths, word_counts, renumbered, link_counts, _numbers(links).reshape(-1, 2))
+    taken, anchors = read_pairs(pairs, by_token)
+    # Two words make one number, and a pair of those sorts far faster than a row of four.
+    halves = [np.unique(half, return_inverse=True)[1] for half in taken.view(np.int64).T]
+    _, first, choices = np.unique(halves[0] * len(taken) + halves[1], True, True)
+    names: dict[str, int] = {}
+    group_of_type = _numbers([names.setdefault(each.group, len(names)) for each in type_numbers])
+    return Examples(
+        vocabulary,
+        of_type=vocabulary.of_types(list(type_numbers)),
+        piece_uses=_numbers([0, *sources.values()]),
+        group_names=list(names),
+        phrasal_groups=sorted({names[t.group] for t in type_numbers if t.unit and not t.role}),
+        pairs=pairs,
+        types=_numbers(types),
+        groups=group_of_type[types],
+        choices=_numbers(choices),
+        options=taken[first],
+        anchors=anchors,
+        pasts=pasts(pairs.words, anchors, word_counts, starts, by_token, vocabulary.edge),
+    )
+
+
+def widened_groups(examples: Examples) -> tuple[Groups, dict[str, list[int]]]:
+    """Each group's options, and what may be offered to each phrasal verb.
+
+    A phrasal verb gains the options of its equivalents, and other forms of its options' heads.
+    """
+    groups = Groups.count(examples.groups, examples.choices, len(examples.group_names))
+    heads = examples.options.max(axis=1)
+    stems = examples.vocabulary.of_word[heads, STEM].tolist()
+    kin = defaultdict(list)
+    for option in np.argsort(-np.bincount(examples.choices), kind="stable").tolist():
+        kin[stems[option]].append(option)
+    numbers = {name: number for number, name in enumerate(examples.group_names)}
+
+    def options_of(name: str, most: int) -> list[int]:
+        return groups.of(numbers[name])[:most].tolist() if name in numbers else []
+
+    units = [examples.group_names[group].removesuffix(" 0") for group in examples.phrasal_groups]
+    offered = {}
+    for unit in dict.fromkeys([*units, *examples.vocabulary.equivalents]):
+        own = options_of(f"{unit} 0", _OWN)
+        lenders = examples.vocabulary.equivalents.get(unit, ()) if len(own) < _FEW else ()
+        lent = [options_of(english_stem(verb), _LENT) for verb in lenders]
+        likely = chain(own[: _LENT], *(some[:3] for some in lent))
+        related = [stem for stem in dict.fromkeys(stems[option] for option in likely) if stem]
+        forms = (kin[stem][:_KIN] for stem in related[:_STEMS])
+        offered[f"{unit} 0"] = [o for o in dict.fromkeys(chain(own, *lent, *forms)) if heads[o]]
+    members = [
+        list(dict.fromkeys([*groups.of(number).tolist(), *offered.get(name, ())]))
+        for name, number in numbers.items()
+    ]
+    begin = _numbers(np.cumsum([0, *map(len, members)]))
+    return Groups(begin, _numbers(list(chain.from_iterable(members)))), offered
+
+
+def as_offers(offered: Mapping[str, Sequence[int]], options: Numbers) -> Offers:
+    begin = _numbers(np.cumsum([0, *map(len, offered.values())]))
+    return Offers(begin, options[_numbers(list(chain.from_iterable(offered.values())))])
