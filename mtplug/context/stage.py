@@ -13,7 +13,7 @@ import numpy as np
 from mtplug.context.models import AnyContextModel, as_context_model, judge_of
 from mtplug.context.rows import PhraseRows, Placed, Rescorer, Span
 from mtplug.io.reading import StrPath
-from mtplug.moses.table.filtering import LONGEST_PHRASE, likeliest
+from mtplug.moses.table.filtering import LONGEST_PHRASE, likeliest, spans
 from mtplug.moses.table.new_scores import MAX_VALUE
 from mtplug.moses.tokens import split_tokens
 from mtplug.tagging import Tagger
@@ -33,21 +33,11 @@ class Made(NamedTuple):
     rescorers: list[Rescorer | None]
 
 
-def spans_of(
-    words: Sequence[bytes], find: Callable[[bytes], PhraseRows | None], longest: int
-) -> Iterator[Span]:
-    """Every run of words that has rows."""
-    for start in range(len(words)):
-        for end in range(start + 1, min(start + longest, len(words)) + 1):
-            if rows := find(b" ".join(words[start:end])):
-                yield Span(start, rows)
-
-
-def source_of(placed: Placed, names: Sequence[bytes]) -> bytes:
+def _source_of(placed: Placed, names: Sequence[bytes]) -> bytes:
     return b" ".join(names[placed.start : placed.start + placed.rows.length]) + b" "
 
 
-def own_names(
+def _own_names(
     words: Sequence[bytes], placed: Iterable[Placed], numbers: Iterator[int]
 ) -> list[bytes]:
     """A new name for each word that has a row to itself. Moses copies the others as they are."""
@@ -55,12 +45,12 @@ def own_names(
     return [b"&&%x" % next(numbers) if at in known else word for at, word in enumerate(words)]
 
 
-def once_each(
+def _once_each(
     placed: Iterable[Placed], names: Sequence[bytes], words: Sequence[bytes], seen: set[bytes]
 ) -> Iterator[Placed]:
     """A phrase of unnamed words is the same everywhere, so it is written once and scores 0."""
     for each in placed:
-        if (source := source_of(each, names)) != source_of(each, words):
+        if (source := _source_of(each, names)) != _source_of(each, words):
             yield each
         elif source not in seen:
             seen.add(source)
@@ -68,7 +58,7 @@ def once_each(
             yield each._replace(chosen=range(len(each.rows)), values=everything)
 
 
-def reordering_lines(placed: Placed, source: bytes) -> bytes:
+def _reordering_lines(placed: Placed, source: bytes) -> bytes:
     rows = placed.rows
     lines = [*filter(None, map(rows.orientations.__getitem__, placed.chosen))]
     return source.join([b"", *lines, *rows.other_orientations])
@@ -111,26 +101,27 @@ class ContextStage:
         return rows
 
     def build(self, sentences: Sequence[str], lookup: Lookup) -> Made:
-        """`lookup` gives a source phrase's lines of the phrase table and of the reordering table."""
+        """`lookup` gives a source phrase's lines of the phrase and reordering tables."""
         inputs, table, reordering, rescorers = [], [], [], []
         numbers, seen = count(), set[bytes]()
         row_format = b"%s%s" + b" %.4g" * len(self.columns) + b"%s"
         for line, pvs in zip(sentences, self._tagger.tag_lines(sentences), strict=True):
             words = split_tokens(line)
             encoded = [word.encode(errors="surrogateescape") for word in words]
-            spans = spans_of(encoded, lambda phrase: self._rows(phrase, lookup), self._longest)
-            placed, rescorer = self.judge.place(words, pvs, list(spans))
+            phrases = spans(encoded, self._longest)
+            found = [Span(at, rows) for at, text in phrases if (rows := self._rows(text, lookup))]
+            placed, rescorer = self.judge.place(words, pvs, found)
             rescorers.append(rescorer)
-            names = own_names(encoded, placed, numbers)
+            names = _own_names(encoded, placed, numbers)
             inputs.append(b" ".join(names).decode(errors="surrogateescape"))
             lines = []
-            for each in once_each(placed, names, encoded, seen):
-                source, heads, tails = source_of(each, names), each.rows.heads, each.rows.tails
+            for each in _once_each(placed, names, encoded, seen):
+                source, heads, tails = _source_of(each, names), each.rows.heads, each.rows.tails
                 scores = np.exp(each.values.clip(-MAX_VALUE, MAX_VALUE)).tolist()
                 lines += [
                     row_format % (source, heads[row], *new, tails[row])
                     for row, new in zip(each.chosen, scores, strict=True)
                 ]
-                reordering.append(reordering_lines(each, source))
+                reordering.append(_reordering_lines(each, source))
             table.append(b"".join(lines))
         return Made(inputs, b"".join(table), b"".join(reordering), rescorers)

@@ -11,7 +11,7 @@ import pytest
 
 from mtplug import annotate
 from mtplug.context import train_context
-from mtplug.context.annotating import Context
+from mtplug.context.annotation.context import Context
 from mtplug.features.columns.phrasal import PUBLISHED, PhrasalVerbs
 from mtplug.moses import MosesConfig
 from mtplug.moses.config.weights import read_weights, write_weights

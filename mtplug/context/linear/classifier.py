@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.support.kernels import kernel_with
+from mtplug.support.kernels import inlined, vectorised
 
 Floats = NDArray[np.float32]
 Numbers = NDArray[np.int32]
@@ -66,10 +66,7 @@ class Options(NamedTuple):
     parts: NDArray[np.uint8]
 
 
-_inner = kernel_with(fastmath=True, _nrt=False, no_cpython_wrapper=True)
-
-
-@_inner
+@inlined
 def _score(
     tokens: Numbers, at: int, options: Options, weights: Floats, bases: Numbers, shares: Floats
 ) -> int:
@@ -99,7 +96,7 @@ def _score(
     return int(count)
 
 
-@kernel_with(fastmath=True)
+@vectorised
 def learn(
     tokens: Numbers,
     order: NDArray[np.int64],
@@ -126,7 +123,7 @@ def learn(
     return loss
 
 
-@kernel_with(fastmath=True)
+@vectorised
 def probabilities(tokens: Numbers, options: Options, weights: Floats) -> Floats:
     """For each row of the token table, the probability of each of its options."""
     bases = np.empty(len(_TEMPLATES), np.int32)

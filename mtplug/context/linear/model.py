@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,16 +11,16 @@ import numpy as np
 
 from mtplug.context.linear.classifier import MAX_OPTIONS, PARTS, WEIGHTS, Floats, Options
 from mtplug.io import archives
-from mtplug.io.reading import StrPath
 
 KIND, VERSION = "context", 1
 
 
 @dataclass(frozen=True, eq=False)
 class ContextModel:
-    """The words that have a choice of translations, their options, and the weights.
+    """A model from `train_context`, to give to `Context`. Printing it tells how well it learnt.
 
-    Choice 0 is that of unknown words. `translations` spells each option; see `sentences`.
+    `choices` are the words that have a choice of translations, and choice 0 is that of unknown
+    words. `translations` spells each of the `options`.
     """
 
     choices: list[str]
@@ -59,10 +60,8 @@ class ContextModel:
             f"by frequency alone, {record['perplexity']:.2f} in context."
         )
 
-
-def load_context_model(path: StrPath) -> ContextModel:
-    """Read a model written by `mtplug context`."""
-    with archives.unpack(path, KIND, VERSION, "make one with `mtplug context`") as (header, arrays):
+    @classmethod
+    def from_archive(cls, header: Mapping[str, Any], arrays: Mapping[str, Any]) -> "ContextModel":
         choices, texts = (json.loads(arrays[n].tobytes()) for n in ("choices", "translations"))
         kinds = {"begin": np.int32, "prior": np.float32, "parts": np.uint8, "weights": np.float32}
         begin, prior, parts, weights = (np.ascontiguousarray(arrays[n], kinds[n]) for n in kinds)
@@ -75,4 +74,4 @@ def load_context_model(path: StrPath) -> ContextModel:
             and weights.shape == (WEIGHTS,)
         ):
             raise ValueError("its arrays do not fit together")
-        return ContextModel(choices, texts, Options(begin, prior, parts), weights, header["record"])
+        return cls(choices, texts, Options(begin, prior, parts), weights, header["record"])

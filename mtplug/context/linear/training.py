@@ -8,9 +8,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.context.linear.classifier import CHOICE, MAX_OPTIONS, REACH, WEIGHTS, Numbers, Options, learn
+from mtplug.context.linear.classifier import (
+    CHOICE,
+    MAX_OPTIONS,
+    REACH,
+    WEIGHTS,
+    Numbers,
+    Options,
+    learn,
+)
 from mtplug.context.linear.model import ContextModel
-from mtplug.context.linear.sentences import ENDING_LETTERS, STEM_LETTERS, Sentences, hash_of, translations
+from mtplug.context.linear.sentences import (
+    ENDING_LETTERS,
+    STEM_LETTERS,
+    Sentences,
+    hash_of,
+    translations,
+)
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import raw_output
 from mtplug.moses.alignment import read_aligned

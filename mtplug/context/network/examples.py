@@ -83,7 +83,9 @@ def read_examples(
     lengths, word_counts, link_counts = _numbers(sizes).reshape(-1, 3).T.copy()
     starts, by_token = _numbers(lengths.cumsum() - lengths), _numbers(places).reshape(-1, 2)
     renumbered = _numbers(np.argsort(order) + 1)[words]
-    pairs = Pairs(starts, lengths, word_counts, renumbered, link_counts, _numbers(links).reshape(-1, 2))
+    pairs = Pairs(
+        starts, lengths, word_counts, renumbered, link_counts, _numbers(links).reshape(-1, 2)
+    )
     taken, anchors = read_pairs(pairs, by_token)
     # Two words make one number, and a pair of those sorts far faster than a row of four.
     halves = [np.unique(half, return_inverse=True)[1] for half in taken.view(np.int64).T]
@@ -128,7 +130,7 @@ def widened_groups(examples: Examples) -> tuple[Groups, dict[str, list[int]]]:
         own = options_of(f"{unit} 0", _OWN)
         lenders = examples.vocabulary.equivalents.get(unit, ()) if len(own) < _FEW else ()
         lent = [options_of(english_stem(verb), _LENT) for verb in lenders]
-        likely = chain(own[: _LENT], *(some[:3] for some in lent))
+        likely = chain(own[:_LENT], *(some[:3] for some in lent))
         related = [stem for stem in dict.fromkeys(stems[option] for option in likely) if stem]
         forms = (kin[stem][:_KIN] for stem in related[:_STEMS])
         offered[f"{unit} 0"] = [o for o in dict.fromkeys(chain(own, *lent, *forms)) if heads[o]]

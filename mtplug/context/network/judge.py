@@ -87,7 +87,9 @@ class NetworkJudge:
             direct = [float(own[_DIRECT]) if len(own) >= _STANDARD_SCORES else 1 for own in scores]
             rows.memo = _Parsed(
                 _numbers(list(map(len, rows.targets))),
-                _numbers(self.network.vocabulary.word_numbers(list(chain.from_iterable(rows.targets)))),
+                _numbers(
+                    self.network.vocabulary.word_numbers(list(chain.from_iterable(rows.targets)))
+                ),
                 _numbers(list(map(len, rows.links))),
                 _numbers(list(chain.from_iterable(chain.from_iterable(rows.links)))).reshape(-1, 2),
                 np.log(np.array(direct, np.float32) + 1e-9),
@@ -97,18 +99,24 @@ class NetworkJudge:
         return parsed
 
     def _pairs(self, spans: Sequence[Span]) -> tuple[Pairs, _Parsed]:
-        parsed = _Parsed(*map(np.concatenate, zip(*(self._parsed(s.rows) for s in spans), strict=True)))
+        parsed = _Parsed(
+            *map(np.concatenate, zip(*(self._parsed(s.rows) for s in spans), strict=True))
+        )
         sizes = [len(span.rows) for span in spans]
         starts = np.repeat(_numbers([span.start for span in spans]), sizes)
         lengths = np.repeat(_numbers([span.rows.length for span in spans]), sizes)
-        return Pairs(starts, lengths, parsed.word_counts, parsed.words, parsed.link_counts, parsed.links), parsed
+        return Pairs(
+            starts, lengths, parsed.word_counts, parsed.words, parsed.link_counts, parsed.links
+        ), parsed
 
     def _best_offers(self, pv: PhrasalVerb, query: Singles) -> tuple[list[str], list[float]]:
         """The likeliest of what training suggested for this verb, with their probabilities."""
         network, group = self.network, self._groups.get(f"{pv.lemma} 0")
         if group is None:
             return [], []
-        options = network.offers.options[network.offers.begin[group] : network.offers.begin[group + 1]]
+        options = network.offers.options[
+            network.offers.begin[group] : network.offers.begin[group + 1]
+        ]
         scores = network.option_scores(query[None], np.zeros(len(options), np.int32), options)
         best = np.argsort(-scores, kind="stable")[:_OFFERS]
         shares = np.exp(scores[best] - np.logaddexp.reduce(scores, initial=-80))
@@ -131,7 +139,9 @@ class NetworkJudge:
             for at in pv.particles:
                 yield Span(at, _like(alone.get(at, template), [""], [1])), DROPPED
 
-    def place(self, words: Sequence[str], pvs: Sequence[PhrasalVerb], spans: Sequence[Span]) -> Judged:
+    def place(
+        self, words: Sequence[str], pvs: Sequence[PhrasalVerb], spans: Sequence[Span]
+    ) -> Judged:
         if not spans:
             return Judged([])
         network, places = self.network, _numbers(verb_places(len(words), pvs))
@@ -167,7 +177,9 @@ class NetworkJudge:
             past = pasts(own, anchors, counts, pairs.starts[kept], places, 0)
             values[kept, FLUENCY] = _sums(network.word_scores(states, own, anchors, past), counts)
         placed = []
-        for span, flag, end, size in zip(spans, flags, sizes.cumsum().tolist(), sizes.tolist(), strict=True):
+        for span, flag, end, size in zip(
+            spans, flags, sizes.cumsum().tolist(), sizes.tolist(), strict=True
+        ):
             chosen = kept[end - size : end].nonzero()[0]
             own_values = values[end - size : end][chosen]
             if flag is not None:
@@ -188,5 +200,7 @@ def _best_of_each(merit: Singles, sizes: Numbers) -> np.ndarray:
     span = np.repeat(np.arange(len(sizes)), sizes)
     order, firsts = np.lexsort((-merit, span)), (sizes.cumsum() - sizes)[span]
     kept = np.empty(len(merit), np.bool_)
-    kept[order] = (np.arange(len(merit)) - firsts < _KEPT) & (merit[order] > merit[order[firsts]] - _BEAM)
+    kept[order] = (np.arange(len(merit)) - firsts < _KEPT) & (
+        merit[order] > merit[order[firsts]] - _BEAM
+    )
     return kept

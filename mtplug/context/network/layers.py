@@ -141,7 +141,9 @@ def dense(weights: Singles, values: Singles, learner: Learner | None) -> tuple[S
     return output, backward
 
 
-def rectified(weights: Singles, values: Singles, learner: Learner | None) -> tuple[Singles, Backward]:
+def rectified(
+    weights: Singles, values: Singles, learner: Learner | None
+) -> tuple[Singles, Backward]:
     """A rectifier, then an affine map. `values` is overwritten."""
     output, backward = dense(weights, np.maximum(values, 0, out=values), learner)
     return output, lambda gradient: backward(gradient) * (values > 0)

@@ -33,7 +33,7 @@ from mtplug.context.network.pieces import (
 from mtplug.context.rows import Singles
 from mtplug.io import archives
 
-KIND, VERSION = "context-network", 1
+KIND, VERSION = "context", 2
 _INPUT_RATE, _INPUT_DAMPING = 0.15, 0.002
 
 
@@ -219,7 +219,9 @@ class ContextNetwork:
         scores = layers.dot_pieces(self.weights.options, pieces, queries, tokens)
         return scores + self.vocabulary.option_priors(options)
 
-    def word_scores(self, states: Singles, words: Numbers, anchors: Numbers, pasts: Numbers) -> Singles:
+    def word_scores(
+        self, states: Singles, words: Numbers, anchors: Numbers, pasts: Numbers
+    ) -> Singles:
         vectors = layers.sum_pieces(self.weights.words, self.vocabulary.of_word[words])
         queries, _ = self.word_queries(states, anchors, pasts)
         scores: Singles = np.vecdot(queries, vectors) + self.vocabulary.shares[words]
@@ -233,7 +235,9 @@ class ContextNetwork:
     def to_bytes(self) -> bytes:
         names = vars(self.vocabulary)
         texts = {name: names[name] for name in _TEXTS} | {"groups": self.groups}
-        arrays = {name: values.astype(np.float16) for name, values in self.weights._asdict().items()}
+        arrays = {
+            name: values.astype(np.float16) for name, values in self.weights._asdict().items()
+        }
         arrays |= {"texts": archives.as_array(texts), "shares": self.vocabulary.shares}
         arrays |= {f"offer_{name}": values for name, values in self.offers._asdict().items()}
         return archives.pack(KIND, VERSION, arrays, record=self.record)
@@ -244,7 +248,9 @@ class ContextNetwork:
         shares = arrays["shares"].astype(np.float32)
         vocabulary = Vocabulary(shares=shares, **{name: texts[name] for name in _TEXTS})
         weights = Weights(*(np.ascontiguousarray(arrays[n], np.float32) for n in Weights._fields))
-        offers = Offers(*(np.ascontiguousarray(arrays[f"offer_{n}"], np.int32) for n in Offers._fields))
+        offers = Offers(
+            *(np.ascontiguousarray(arrays[f"offer_{n}"], np.int32) for n in Offers._fields)
+        )
         counts = len(vocabulary.source_pieces), len(vocabulary.target_pieces)
         shapes = Weights.shapes(*counts, Sizes(**header["record"]["sizes"]))
         # The compiled loops trust these bounds.
@@ -252,7 +258,10 @@ class ContextNetwork:
             shapes == {name: values.shape for name, values in weights._asdict().items()}
             and shares.shape == (vocabulary.edge + 1,)
             and offers.begin.shape == (len(texts["groups"]) + 1,)
-            and 0 <= offers.options.min(initial=0) <= offers.options.max(initial=0) < vocabulary.unknown
+            and 0
+            <= offers.options.min(initial=0)
+            <= offers.options.max(initial=0)
+            < vocabulary.unknown
             and offers.options.shape == (offers.begin[-1], OPTION_WORDS)
         ):
             raise ValueError("its arrays do not fit together")
@@ -262,7 +271,8 @@ class ContextNetwork:
         record = self.record
         return (
             f"Read {record['tokens']:,} tokens {record['passes']:.1f} times, and learnt "
-            f"{len(self.vocabulary.words):,} target words and {record['phrasal_verbs']:,} phrasal verbs."
+            f"{len(self.vocabulary.words):,} target words and "
+            f"{record['phrasal_verbs']:,} phrasal verbs."
         )
 
 

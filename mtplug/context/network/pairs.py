@@ -74,7 +74,9 @@ def read_pairs(pairs: Pairs, places: Numbers) -> tuple[Numbers, Numbers]:
         for source in range(length):
             distance = places[start + source, VERB_DISTANCE]
             if 0 < distance <= source:
-                _give_to_verb(linked, source, source - distance, places[start + source, BINDS], size)
+                _give_to_verb(
+                    linked, source, source - distance, places[start + source, BINDS], size
+                )
         anchor = start
         for at in range(size):
             anchors[word + at] = -1
@@ -95,7 +97,12 @@ def read_pairs(pairs: Pairs, places: Numbers) -> tuple[Numbers, Numbers]:
 
 @kernel
 def pasts(
-    words: Numbers, anchors: Numbers, word_counts: Numbers, starts: Numbers, places: Numbers, edge: int
+    words: Numbers,
+    anchors: Numbers,
+    word_counts: Numbers,
+    starts: Numbers,
+    places: Numbers,
+    edge: int,
 ) -> Numbers:
     """For each target word: the words before it, its partner, and the jump to its anchor.
 

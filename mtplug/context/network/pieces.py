@@ -36,7 +36,9 @@ class SourceType(NamedTuple):
     @property
     def group(self) -> str:
         """The words whose translations compete with this one's."""
-        return f"{self.unit} {self.role}" if self.unit and not self.role else english_stem(self.word)
+        return (
+            f"{self.unit} {self.role}" if self.unit and not self.role else english_stem(self.word)
+        )
 
 
 def english_stem(word: str) -> str:
@@ -68,23 +70,35 @@ def source_types(words: Sequence[str], pvs: Iterable[PhrasalVerb]) -> list[Sourc
 
 def source_pieces(each: SourceType, equivalents: Mapping[str, Sequence[str]]) -> list[str]:
     word = each.word
-    pieces = [f"word {word}", f"stem {english_stem(word)}", f"ending {word[-2:]} {_inflection(word)}"]
+    pieces = [
+        f"word {word}",
+        f"stem {english_stem(word)}",
+        f"ending {word[-2:]} {_inflection(word)}",
+    ]
     if each.unit:
         place = f"{each.role} {each.kind} {each.split} {each.verb_ending}"
         pieces += [f"unit {each.unit} {each.role}", f"place {place}"]
     if each.unit and not each.role:
-        pieces += [f"stem {english_stem(verb)}" for verb in equivalents.get(each.unit, ())][:_EQUIVALENTS]
+        pieces += [f"stem {english_stem(verb)}" for verb in equivalents.get(each.unit, ())][
+            :_EQUIVALENTS
+        ]
     return pieces
 
 
 def target_pieces(word: str) -> list[str]:
     word = word.lower()
     stem = word[: min(5, max(3, len(word) - 2))]
-    return [f"word {word}", f"stem {stem}", f"root {word[:7]}", f"ending {word[-3:]}", f"last {word[-1]}"]
+    return [
+        f"word {word}",
+        f"stem {stem}",
+        f"root {word[:7]}",
+        f"ending {word[-3:]}",
+        f"last {word[-1]}",
+    ]
 
 
 def common_pieces(pieces: Iterable[Iterable[str]], uses: Iterable[int]) -> dict[str, int]:
-    """Each piece's uses, commonest first. One use teaches nothing, unless it is a phrasal verb's."""
+    """Each piece's uses, commonest first. Only a phrasal verb is kept for a single use."""
     counts: Counter[str] = Counter()
     for own, count in zip(pieces, uses, strict=True):
         for piece in own:
@@ -93,7 +107,9 @@ def common_pieces(pieces: Iterable[Iterable[str]], uses: Iterable[int]) -> dict[
 
 
 def numbered(pieces: Iterable[Sequence[str]], numbers: Mapping[str, int], width: int) -> Numbers:
-    rows = [[numbers.get(p, NO_PIECE) for p in own] + [NO_PIECE] * (width - len(own)) for own in pieces]
+    rows = [
+        [numbers.get(p, NO_PIECE) for p in own] + [NO_PIECE] * (width - len(own)) for own in pieces
+    ]
     return np.array(rows, np.int32).reshape(-1, width)
 
 

@@ -47,7 +47,10 @@ def anchor_words(chart: Chart, length: int, words: Numbers, word_counts: Numbers
     """
     anchors, longest = np.empty(len(words), np.int32), word_counts.max()
     cost = np.empty((longest + 1, length + 1), np.float32)  # by words made and source position
-    rows, origins = np.empty((longest + 1, length + 1), np.int32), np.empty((longest + 1, length + 1), np.int32)
+    rows, origins = (
+        np.empty((longest + 1, length + 1), np.int32),
+        np.empty((longest + 1, length + 1), np.int32),
+    )
     first = 0
     for size in word_counts:
         for made in range(size + 1):
@@ -66,13 +69,24 @@ def anchor_words(chart: Chart, length: int, words: Numbers, word_counts: Numbers
             row, high = 0, len(chart.first_words)
             while row < high:
                 middle = (row + high) // 2
-                row, high = (middle + 1, high) if chart.first_words[middle] < words[first + made] else (row, middle)
+                row, high = (
+                    (middle + 1, high)
+                    if chart.first_words[middle] < words[first + made]
+                    else (row, middle)
+                )
             while row < len(chart.first_words) and chart.first_words[row] == words[first + made]:
                 count, same = chart.word_counts[row], 1
-                while same < min(count, size - made) and chart.words[chart.offsets[row] + same] == words[first + made + same]:
+                while (
+                    same < min(count, size - made)
+                    and chart.words[chart.offsets[row] + same] == words[first + made + same]
+                ):
                     same += 1
                 for position in range(length + 1 if same == count else 0):
-                    total = cost[made, position] + chart.costs[row] + _JUMP_COST * abs(chart.starts[row] - position)
+                    total = (
+                        cost[made, position]
+                        + chart.costs[row]
+                        + _JUMP_COST * abs(chart.starts[row] - position)
+                    )
                     if total < cost[made + count, chart.ends[row]]:
                         cost[made + count, chart.ends[row]] = total
                         rows[made + count, chart.ends[row]] = row
@@ -86,13 +100,17 @@ def anchor_words(chart: Chart, length: int, words: Numbers, word_counts: Numbers
             row = rows[made, position]
             count = 1 if row < 0 else chart.word_counts[row]
             for at in range(count):
-                anchors[first + made - count + at] = position - 1 if row < 0 else chart.anchors[chart.offsets[row] + at]
+                anchors[first + made - count + at] = (
+                    position - 1 if row < 0 else chart.anchors[chart.offsets[row] + at]
+                )
             made, position = made - count, origins[made, position]
         first += size
     return anchors
 
 
-def rescore(network: ContextNetwork, reading: Reading, hypotheses: Sequence[Sequence[str]]) -> Singles:
+def rescore(
+    network: ContextNetwork, reading: Reading, hypotheses: Sequence[Sequence[str]]
+) -> Singles:
     """The log probability of each hypothesis' words."""
     counts = np.array(list(map(len, hypotheses)), np.int32)
     vocabulary = network.vocabulary
@@ -105,7 +123,9 @@ def rescore(network: ContextNetwork, reading: Reading, hypotheses: Sequence[Sequ
     keys = np.column_stack([past, words, anchors]) @ _MIXERS
     _, distinct, inverse = np.unique(keys, return_index=True, return_inverse=True)
     scores = network.word_scores(reading.states, words[distinct], anchors[distinct], past[distinct])
-    return np.bincount(np.repeat(np.arange(len(counts)), counts), scores[inverse], len(counts)).astype(np.float32)
+    return np.bincount(
+        np.repeat(np.arange(len(counts)), counts), scores[inverse], len(counts)
+    ).astype(np.float32)
 
 
 _MIXERS = np.random.default_rng(0).integers(1 << 62, size=8)

@@ -41,7 +41,7 @@ class Groups(NamedTuple):
 def _draw(
     right: Numbers, group_of: Numbers, groups: Groups, shared: Numbers, turn: int, slot_of: Numbers
 ) -> tuple[Numbers, Numbers, Singles]:
-    """The items in play, the shared ones first; each case's rivals among them; their log weights."""
+    """The items in play, shared ones first; each case's rivals among them; their log weights."""
     items = np.empty(len(shared) + len(right) * _RIVALS, np.int32)
     slots = np.full((len(right), _RIVALS), _ABSENT, np.int32)
     weights = np.zeros((len(right), _RIVALS), np.float32)
@@ -73,7 +73,12 @@ def _draw(
 
 @vectorised
 def _score_rivals(
-    queries: Singles, vectors: Singles, priors: Singles, slots: Numbers, own: Singles, shared: Singles
+    queries: Singles,
+    vectors: Singles,
+    priors: Singles,
+    slots: Numbers,
+    own: Singles,
+    shared: Singles,
 ) -> None:
     """Add each rival's score to `own`, and keep it from counting again among the `shared`."""
     for case in range(len(queries)):
@@ -93,7 +98,12 @@ def _score_rivals(
 
 @vectorised
 def _add_gradients(
-    queries: Singles, vectors: Singles, slots: Numbers, errors: Singles, for_queries: Singles, for_vectors: Singles
+    queries: Singles,
+    vectors: Singles,
+    slots: Numbers,
+    errors: Singles,
+    for_queries: Singles,
+    for_vectors: Singles,
 ) -> None:
     for case in range(len(queries)):
         query, for_query = queries[case], for_queries[case]
@@ -115,7 +125,13 @@ class SampledSoftmax:
     """
 
     def __init__(
-        self, table: Singles, pieces: Numbers, priors: Singles, groups: Groups, taken: Numbers, pull: float
+        self,
+        table: Singles,
+        pieces: Numbers,
+        priors: Singles,
+        groups: Groups,
+        taken: Numbers,
+        pull: float,
     ) -> None:
         self._table, self._pieces, self._priors = table, pieces, priors
         self._groups, self._pull = groups, pull

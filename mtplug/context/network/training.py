@@ -50,7 +50,9 @@ def _batches(lengths: Numbers, random: np.random.Generator) -> Iterator[Numbers]
 
 def _shortened(pasts: Numbers, random: np.random.Generator) -> Numbers:
     """Forget the start of some pasts, as it is unknown within a row."""
-    known = np.where(random.random(len(pasts)) < _SHORT_PAST, random.geometric(0.5, len(pasts)) - 1, PAST_WORDS)
+    known = np.where(
+        random.random(len(pasts)) < _SHORT_PAST, random.geometric(0.5, len(pasts)) - 1, PAST_WORDS
+    )
     pasts[:, :PAST_WORDS][np.arange(PAST_WORDS) >= known[:, None]] = 0
     pasts[known == 0, JUMP] = 0
     remembered = (pasts[:, :PAST_WORDS] == pasts[:, PARTNER, None]).any(axis=1)
@@ -68,11 +70,23 @@ class _Trainer:
         record["phrasal_verbs"] = len(examples.phrasal_groups)
         offers = as_offers(offered, examples.options)
         self.network = ContextNetwork(vocabulary, weights, list(offered), offers, record)
-        pieces, priors = vocabulary.of_options(examples.options), vocabulary.option_priors(examples.options)
-        self._options = SampledSoftmax(weights.options, pieces, priors, groups, examples.choices, _OPTION_PULL)
-        word_groups = Groups.count(examples.groups[examples.anchors], pairs.words, len(examples.group_names))
+        pieces, priors = (
+            vocabulary.of_options(examples.options),
+            vocabulary.option_priors(examples.options),
+        )
+        self._options = SampledSoftmax(
+            weights.options, pieces, priors, groups, examples.choices, _OPTION_PULL
+        )
+        word_groups = Groups.count(
+            examples.groups[examples.anchors], pairs.words, len(examples.group_names)
+        )
         self._words = SampledSoftmax(
-            weights.words, vocabulary.of_word, vocabulary.shares, word_groups, pairs.words, _WORD_PULL
+            weights.words,
+            vocabulary.of_word,
+            vocabulary.shares,
+            word_groups,
+            pairs.words,
+            _WORD_PULL,
         )
         self._word_starts = pairs.word_counts.cumsum() - pairs.word_counts
         # A rare piece is often hidden, so that the network learns to do without it.
@@ -92,18 +106,25 @@ class _Trainer:
         choice_loss, for_choices = self._options.learn(queries, choices, groups, learner)
 
         sentence = np.repeat(np.arange(len(sentences)), counts)
-        words = np.arange(len(sentence)) + (self._word_starts[sentences] - counts.cumsum() + counts)[sentence]
-        anchors = ((examples.anchors[words] - starts[sentence]) * len(sentences) + sentence).astype(np.int32)
+        words = (
+            np.arange(len(sentence))
+            + (self._word_starts[sentences] - counts.cumsum() + counts)[sentence]
+        )
+        anchors = ((examples.anchors[words] - starts[sentence]) * len(sentences) + sentence).astype(
+            np.int32
+        )
         pasts = _shortened(examples.pasts[words], learner.random)
         queries, unword = network.word_queries(states, anchors, pasts, learner)
-        word_loss, for_words = self._words.learn(queries, examples.pairs.words[words], groups[anchors], learner)
+        word_loss, for_words = self._words.learn(
+            queries, examples.pairs.words[words], groups[anchors], learner
+        )
         unread(unchoose(for_choices) + unword(for_words))
         return choice_loss / tokens.size, word_loss / len(words)
 
 
-def fit(examples: Examples, seed: int, budget: int = TOKEN_BUDGET, sizes: Sizes = Sizes()) -> ContextNetwork:
+def fit(examples: Examples, seed: int, budget: int = TOKEN_BUDGET) -> ContextNetwork:
     """Train with steps that shrink to nothing as the budget is spent."""
-    trainer, lengths = _Trainer(examples, sizes, seed), examples.pairs.lengths
+    trainer, lengths = _Trainer(examples, Sizes(), seed), examples.pairs.lengths
     budget, spent = min(budget, MOST_PASSES * len(examples.types)), 0
     # The products are too small to gain from threads, and one thread makes a seed repeatable.
     with threadpool_limits(1), progress("Learning", budget) as advance:

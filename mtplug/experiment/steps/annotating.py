@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mtplug.context.annotating import Context
+from mtplug.context.annotation.context import Context
 from mtplug.experiment.steps.entailment import MODEL
 from mtplug.experiment.steps.model import INI
 from mtplug.experiment.steps.text import SOURCE, factors_of

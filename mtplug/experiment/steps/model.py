@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from mtplug.features.annotation.selection import table_file
 from mtplug.moses.config.components import TEXT_TABLES, Component, is_legacy, read_components
 from mtplug.moses.config.ini import MosesConfig
-from mtplug.moses.config.paths import make_absolute
+from mtplug.moses.config.paths import make_absolute, table_file
 
 INI = "moses.ini"
 REORDERING = "LexicalReordering"

@@ -4,7 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
-from mtplug.context.annotating import INPUT_NAME
+from mtplug.context.annotation.context import INPUT_NAME
 from mtplug.experiment.programs import moses, run
 from mtplug.experiment.steps.filtering import factors_of_table, pair_of
 from mtplug.experiment.steps.model import REORDERING, read_model, text_tables, write_model

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mtplug.context.annotating import INPUT_NAME
+from mtplug.context.annotation.context import INPUT_NAME
 from mtplug.experiment.programs import MERT_MOSES, moses, run, step_threads
 from mtplug.experiment.steps.model import INI, read_model, write_model
 from mtplug.experiment.steps.text import SOURCE, WORDS, write_lines

@@ -21,7 +21,10 @@ class Pool:
     """Hypotheses in the order of their sentences. Only features that Moses lists are tuned."""
 
     def __init__(
-        self, references: Sequence[str], start: Mapping[str, Sequence[float]], frozen: Collection[str]
+        self,
+        references: Sequence[str],
+        start: Mapping[str, Sequence[float]],
+        frozen: Collection[str],
     ) -> None:
         self._references, self._frozen = references, frozen
         self._widths = {name: len(values) for name, values in start.items()}
@@ -77,7 +80,12 @@ class Pool:
         texts = Stream("", "", [row[1].decode(errors="replace") for row in rows])
         references = Stream("", "", [self._references[number] for number in sentences.tolist()])
         counted = Tokenized.of([references], [texts], Convention.choose(tokenize="none"))
-        return sentences, features, totals - features @ weights, counted.statistics(BLEU_ORDERS)[:, 0]
+        return (
+            sentences,
+            features,
+            totals - features @ weights,
+            counted.statistics(BLEU_ORDERS)[:, 0],
+        )
 
     def bleu_of(self, vector: Doubles) -> float:
         """The BLEU of the hypotheses that these weights prefer."""

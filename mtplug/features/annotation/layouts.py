@@ -9,10 +9,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from mtplug.features.annotation.manifest import earlier_annotation
-from mtplug.features.annotation.selection import table_file
 from mtplug.io.guard import unrecorded
 from mtplug.moses.config.components import TEXT_TABLES, Component, is_legacy, read_components
 from mtplug.moses.config.ini import MosesConfig
+from mtplug.moses.config.paths import table_file
 from mtplug.moses.config.widening import Layout, layouts, table_layout
 from mtplug.moses.table.kinds import first_row_width, read_head
 

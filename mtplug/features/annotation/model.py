@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from mtplug.context import Context
-from mtplug.context.rows import INPUT_NAME
+from mtplug.context.annotation.checks import check_config
+from mtplug.context.annotation.context import INPUT_NAME
 from mtplug.features.annotation.advice import notes, tuning_commands
 from mtplug.features.annotation.destination import (
     CONFIG_NAME,
@@ -87,12 +88,15 @@ def annotate_model(
     folder, columns = Path(output).resolve(), column_names(features)
     config = MosesConfig.read(source)
     if context:
-        context.check(config, folder)
+        check_config(config)
     chosen, skipped = choose_tables(config, factors)
     _refuse_if_empty(source, chosen, skipped)
     present = {table.component.name: present_layout(table.component) for table in chosen}
     outputs = output_files(chosen, folder, columns)
-    _rewritten(source, weights, present, outputs, columns)  # Fail now, not after the long work.
+    # Fail now, not after the long work.
+    planned, _ = _rewritten(source, weights, present, outputs, columns)
+    if context:
+        context.begin(planned, outputs)
 
     summary = Summary([], Path(output, CONFIG_NAME), skipped=skipped)
     manifests: dict[Path, Manifest] = {}
@@ -112,6 +116,7 @@ def annotate_model(
                 table.component.width,
                 context,
                 added_columns(present[name]),
+                name,
             )
             done, manifest = annotate_table(job, features, threads)
             if table.on_trial and not any(done.fired.values()):
@@ -125,9 +130,7 @@ def annotate_model(
         _refuse_if_empty(source, summary.tables, skipped)
         config, missing = _rewritten(source, weights, present, outputs, columns)
         if context:
-            components = read_components(config)
-            tables = [components[name] for name in outputs]
-            summary.input = Path(output, context.install(config, tables, staging).name)
+            summary.input = Path(output, context.install(config, outputs, staging, folder))
         for staged, manifest in manifests.items():
             replace(manifest, config=fingerprint(bytes(config))).write(staged)
         (staging / CONFIG_NAME).write_bytes(bytes(config))

@@ -1,6 +1,5 @@
 """Choosing which tables of a Moses model get new columns."""
 
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from mtplug.moses.config.components import (
     read_components,
 )
 from mtplug.moses.config.ini import MosesConfig
-from mtplug.moses.config.paths import locate
+from mtplug.moses.config.paths import table_file
 from mtplug.moses.table.kinds import REBUILD_BINARY, has_single_words, is_glue, read_head
 from mtplug.moses.tokens import Factors
 
@@ -29,12 +28,6 @@ class Chosen:
     target_factors: Factors
     #: It lacks the word's factor and nobody said what it has: perhaps lemmas, perhaps tags.
     on_trial: bool
-
-
-def table_file(component: Component) -> Path | None:
-    """The table's file. Moses' filter script also finds `path.gz`, and EMS relies on that."""
-    stem = locate(component.config, component.get("path")) if component.get("path") else None
-    return stem and next(filter(os.path.exists, (stem, Path(f"{stem}.gz"))), None)
 
 
 def without_words(component: Component) -> str:

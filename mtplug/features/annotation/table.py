@@ -49,6 +49,7 @@ class TableJob:
     context: Context | None = None
     #: Its last scores, where moses.ini says that they are our columns.
     earlier_columns: tuple[str, ...] = ()
+    name: str = ""
 
 
 class _Part(NamedTuple):
@@ -182,7 +183,7 @@ def annotate_table(
             return _annotate_batch(read(block), features)
 
         if job.context:
-            blocks = job.context.copy_rows(_scanned(blocks, read, job.source), job.source)
+            blocks = job.context.copy_rows(_scanned(blocks, read, job.source), job.name, job.source)
 
         tally: Tally = {}
         try:

@@ -5,6 +5,7 @@ import os
 import re
 from pathlib import Path
 
+from mtplug.moses.config.components import Component
 from mtplug.moses.config.ini import Line, MosesConfig
 from mtplug.support.errors import InputError
 
@@ -41,6 +42,12 @@ def locate(config: MosesConfig, name: str) -> Path | None:
             if "\0" not in name and glob.glob(glob.escape(str(path)) + suffix):
                 return Path(os.path.realpath(path.parent), path.name)
     return None
+
+
+def table_file(component: Component) -> Path | None:
+    """The table's file. Moses' filter script also finds `path.gz`, and EMS relies on that."""
+    stem = locate(component.config, component.get("path")) if component.get("path") else None
+    return stem and next(filter(os.path.exists, (stem, Path(f"{stem}.gz"))), None)
 
 
 def as_config_path(path: Path) -> str:

@@ -148,7 +148,7 @@ def test_damaged_and_foreign_model_files(model, tmp_path):
         (model.read_bytes()[:-100], "cut off"),
         (b"text", "not an mtplug context model"),
         (archives.pack("other", 1, {}), "not an mtplug context model"),
-        (archives.pack("context", 2, {}), "Upgrade"),
+        (archives.pack("context", 3, {}), "Upgrade"),
         (archives.pack("context", 1, arrays | {"weights": np.zeros(3)}, record={}), "damaged"),
     ]:
         (tmp_path / "file").write_bytes(content)

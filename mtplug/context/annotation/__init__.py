@@ -1,0 +1,1 @@
+"""Context columns for `annotate`: a whole model that serves one text."""
