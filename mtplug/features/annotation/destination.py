@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from mtplug.context.rows import INPUT_NAME
+from mtplug.context.annotation.context import INPUT_NAME
 from mtplug.features.annotation.manifest import (
     SUFFIX,
     Manifest,
