@@ -4,7 +4,8 @@ import re
 
 from mtplug.io.reading import StrPath
 from mtplug.io.sheets import YES_OR_NO, from_text_cell
-from mtplug.lexicon.entry import normal_lemma
+from mtplug.lexicon.entry import normal_lemma, without_placeholders
+from mtplug.lexicon.particles import has_phrasal_shape
 from mtplug.support.errors import InputError
 
 MAX_WORDS = 12
@@ -15,6 +16,8 @@ VALUES = YES_OR_NO | dict.fromkeys(("", "unknown", "?", "na", "n/a", "nan"))
 
 # No token of tokenised text holds these: markup, invisible characters, a comma after a letter.
 _NOT_WORDS = re.compile(r"[<>*|\x00-\x1f\u00ad\u200b\ud800-\udfff\ufeff]|(?<=[^\W\d]),|(?<= )# ")
+# What stands between a verb and its gloss in a word list: `wind down - se détendre`.
+_BEFORE_GLOSS = re.compile(r"\s-|-\s|--|->|[:=–—―→⇒~]|(?<=\S)\s\s")
 _FORM_SEPARATORS = str.maketrans(",;|/", "    ")
 
 
@@ -27,6 +30,14 @@ def parse_value(cell: str, column: str, path: StrPath, line: int) -> bool | None
     return VALUES[spelling]
 
 
+def without_gloss(text: str) -> str:
+    """The phrasal verb alone, if a dash, a colon or the like follows it."""
+    head = _BEFORE_GLOSS.split(text, maxsplit=1)[0]
+    # `put up  with` has a slip of the space bar, and no gloss.
+    is_whole = has_phrasal_shape(without_placeholders(text))
+    return head if not is_whole and has_phrasal_shape(without_placeholders(head)) else text
+
+
 def lemma_fault(lemma: str) -> tuple[str, str] | None:
     """What keeps a lemma out of a lexicon, if anything does, and the remedy."""
     remedy = "write the whole expression in one cell, as in `call off`"
@@ -37,6 +48,9 @@ def lemma_fault(lemma: str) -> tuple[str, str] | None:
     if found := _NOT_WORDS.search(lemma):
         remedy = "remove the markup, comment or invisible character, and check the separators"
         return f"holds {found[0]!r}, so it would match nothing", remedy
+    parts = [part.strip() for part in _BEFORE_GLOSS.split(lemma)]
+    if len(parts) > 1 and all(parts) and (verb := next(filter(has_phrasal_shape, parts), None)):
+        return "holds a gloss, so it would match nothing", f"write `{verb}` alone"
     return None
 
 

@@ -97,7 +97,8 @@ def _parts(sense: Sense) -> Iterator[str]:
     if sense.definition:
         yield f"definition: {_plain(sense.definition)}"
     for language, expressions in sorted(sense.translations.items()):
-        yield f"{language}: {', '.join(map(_plain, expressions))}"
+        items = (_plain(expression).replace(",", "") for expression in expressions)
+        yield f"{language}: {', '.join(items)}"
     if sense.sources:
         yield f"source: {' '.join(sense.sources)}"
 

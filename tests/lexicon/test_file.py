@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtplug.lexicon import Entry, Lexicon, inflect, load_lexicon
+from mtplug.lexicon.cells import lemma_fault
 from mtplug.lexicon.storage import write_lexicon
 from mtplug.support.errors import InputError
 
@@ -108,7 +109,7 @@ words = st.text("abé'=\"-,", min_size=1, max_size=3).filter(lambda word: word[0
 values = st.sampled_from([True, False, None])
 entries = st.builds(
     Entry, st.builds("{} up".format, words), transitive=values, separable=values, idiomatic=values
-).filter(lambda entry: "," not in entry.lemma)
+).filter(lambda entry: not lemma_fault(entry.lemma))
 
 
 @given(st.lists(entries, unique_by=lambda entry: entry.lemma), st.sampled_from(["", "\n"]))

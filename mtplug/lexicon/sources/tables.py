@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mtplug.io.reading import StrPath
 from mtplug.io.sheets import SEPARATORS, column_name, parse_headerless, parse_sheet
-from mtplug.lexicon.cells import VALUES, parse_forms, parse_lemma, parse_value
+from mtplug.lexicon.cells import VALUES, parse_forms, parse_lemma, parse_value, without_gloss
 from mtplug.lexicon.entry import PROPERTIES, without_placeholders
 from mtplug.lexicon.evidence import MODEL_LABELLED, MODEL_REVIEWED, OVERRIDE, Record
 from mtplug.lexicon.particles import has_phrasal_shape
@@ -19,7 +19,9 @@ from mtplug.support.errors import InputError
 _FIELDS = ("lemma", "forms", "senses", *PROPERTIES)
 _ITEM = re.compile(r"\s*(\w+)\s*=([^<>:]+)(?:([<>])\s*(-?(?:\d*\.)?\d+)\s*|(:)(.+))?")
 _LIST_MARK = re.compile(r"^(?:\d+[.)]|[-*•])\s+")
+_QUOTES = str.maketrans("", "", '"“”„«»`')
 _HEADING = re.compile(r"\b(?:verbs?|lemmas?)\b")
+_FOREIGN = re.compile(r"[^\W\da-z]")
 _ALTERNATIVES = re.compile(r"[()\[\]/]")
 
 _Rows = list[tuple[int, dict[str, str]]]
@@ -100,9 +102,13 @@ def source_name(path: StrPath) -> str:
     return name if name and name != OVERRIDE else "table"
 
 
+def _unmarked(cell: str) -> str:
+    return _LIST_MARK.sub("", cell).translate(_QUOTES)
+
+
 def _lemma(cell: str, path: StrPath, line: int) -> str | None:
     """The lemma in a cell, or None for a simple verb or a heading such as `Phrasal verbs`."""
-    lemma = without_placeholders(_LIST_MARK.sub("", cell).replace("+", " "))
+    lemma = without_placeholders(without_gloss(_unmarked(cell)).replace("+", " ").rstrip(".!"))
     if " " not in lemma or (_HEADING.search(lemma) and not has_phrasal_shape(lemma)):
         return None
     if found := _ALTERNATIVES.search(lemma):
@@ -112,6 +118,10 @@ def _lemma(cell: str, path: StrPath, line: int) -> str | None:
             line=line,
             remedy="give each alternative a row of its own, and leave out remarks",
         )
+    verb, particle, *rest = lemma.split(" ")
+    if has_phrasal_shape(f"{verb} {particle}") and _FOREIGN.search("".join(rest)):
+        problem = f"the lemma {cell[:80]!r} has run into its translation"
+        raise InputError(problem, path=path, line=line, remedy="put a dash between them")
     return parse_lemma(lemma, path, line)
 
 
@@ -149,7 +159,7 @@ def read_list(path: StrPath) -> list[Record]:
     """Read one lemma a line."""
     records, source = [], source_name(path)
     for line, text in enumerate(read_table_text(path).splitlines(), 1):
-        cell = text.partition("#")[0].strip(f' "{SEPARATORS}')
+        cell = without_gloss(_unmarked(text.partition("#")[0].strip())).strip(f" {SEPARATORS}")
         if any(separator in cell for separator in SEPARATORS):
             raise InputError(
                 "this line has several cells",

@@ -1,6 +1,5 @@
 """Telling a dump's format by its content, and reading its verbs."""
 
-import codecs
 import io
 import os
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
@@ -10,11 +9,11 @@ from itertools import chain, zip_longest
 
 import indexed_bzip2
 
-from mtplug.io.reading import BLOCK_BYTES, MAX_LINE_BYTES, StrPath, read_blocks
+from mtplug.io.reading import BLOCK_BYTES, MAX_LINE_BYTES, StrPath, read_blocks, without_bom
 from mtplug.lexicon.evidence import Record
 from mtplug.lexicon.inflection import regular_forms
 from mtplug.lexicon.sources.wiktionary.dump import candidate_pages
-from mtplug.lexicon.sources.wiktionary.kaikki import kaikki_verbs
+from mtplug.lexicon.sources.wiktionary.kaikki import is_kaikki, kaikki_verbs
 from mtplug.lexicon.sources.wiktionary.multistream import mismatch, read_index, selected_xml
 from mtplug.lexicon.sources.wiktionary.verbs import Verb, to_records
 from mtplug.lexicon.sources.wiktionary.wikitext import parse_page
@@ -51,11 +50,14 @@ def _bzip2_blocks(path: StrPath, threads: int | None) -> Generator[bytes, None, 
 
 
 def _base_titles(titles: Collection[str]) -> set[str]:
-    """Leave out `calls off` and `called off` if there is a `call off`."""
+    """Leave out `called off` and `calling off` if there is a `call off`, which saves reading them.
+
+    A title with -s must be read, since `balls up` is a verb of its own beside `ball up`.
+    """
     inflected = {
         f"{form} {rest}"
         for verb, _, rest in (title.partition(" ") for title in titles)
-        for form in regular_forms(verb)
+        for form in regular_forms(verb)[1:]
         if len(form) > 4 and not form.endswith("eed")  # `bed down` is no form of `be down`.
     }
     return set(titles) - inflected
@@ -89,10 +91,13 @@ def _streamed_verbs(path: StrPath, threads: int | None) -> list[Verb]:
 def _parse_blocks(blocks: Iterator[bytes], path: StrPath) -> list[Verb]:
     first = next(blocks, b"")
     blocks = chain([first], blocks)
-    opening = first.removeprefix(codecs.BOM_UTF8).lstrip()[:1]
-    if opening == b"{":
+    start = without_bom(first).lstrip()
+    if start.startswith((b"{", b"[")):
+        if not is_kaikki(start):
+            remedy = "give kaikki's file, which has an entry a line, or convert it for --table"
+            raise InputError("this is JSON, not kaikki's JSON Lines", path=path, remedy=remedy)
         return list(kaikki_verbs(chain.from_iterable(map(io.BytesIO, blocks)), path))
-    if opening != b"<":
+    if not start.startswith(b"<"):
         raise InputError(
             "this is neither XML nor JSON Lines",
             path=path,

@@ -1,4 +1,4 @@
-"""From Wiktionary's senses to claims. The XML and kaikki readers both end here."""
+"""From what Wiktionary says of a verb to a record. The XML and kaikki readers both end here."""
 
 import re
 from collections import defaultdict
@@ -9,6 +9,8 @@ from mtplug.lexicon.cells import lemma_fault
 from mtplug.lexicon.entry import normal_lemma
 from mtplug.lexicon.evidence import Record
 from mtplug.lexicon.particles import has_phrasal_shape
+from mtplug.lexicon.senses import Sense
+from mtplug.lexicon.sources.wiktionary.definitions import Definition, Glossed, attach
 
 CATEGORY = "English phrasal verbs"
 LITERAL = "&lit"
@@ -21,8 +23,14 @@ _IDIOMATIC = {"idiomatic", "idiom", "idiomatically"}
 _DEAD = {"archaic", "obsolete"}
 # `usually|intransitive` does not rule the other use out.
 _HEDGES = {"also", "chiefly", "mostly", "often", "sometimes", "usually"}
-LABELS = frozenset({LITERAL, *_TRANSITIVE, *_INTRANSITIVE, *_IDIOMATIC, *_DEAD, *_HEDGES})
+_INSEPARABLE = {"inseparable", "nonseparable", "non-separable"}
+_UNCOMMON = UNUSUAL | {"dated", "rare", "uncommon"}
+LABELS = frozenset({LITERAL, "separable"}).union(
+    _TRANSITIVE, _INTRANSITIVE, _IDIOMATIC, _INSEPARABLE, _UNCOMMON, _HEDGES
+)
 _MAX_FORMS = 50
+_MAX_DEFINITIONS = 100
+_MAIN_SENSES = 10
 
 _INSEPARABLE_NOTE = re.compile(
     r"\b(?:in|non-?)separable\b|\b(?:not|never|cannot)(?: be)? separa(?:ble|ted)\b"
@@ -33,22 +41,15 @@ _SEPARABLE_NOTE = re.compile(
 
 
 @dataclass
-class Sense:
-    """A sense's labels, and whether one of its examples splits verb and particle."""
-
-    labels: frozenset[str]
-    split: bool = False
-
-
-@dataclass
 class Verb:
     """What a page, or a line of kaikki's, says of an English verb."""
 
     title: str
     in_category: bool = False
-    senses: list[Sense] = field(default_factory=list)
+    definitions: list[Definition] = field(default_factory=list)
     forms: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    glossed: list[Glossed] = field(default_factory=list)
 
 
 def first_word_of(form: str, title: str) -> list[str]:
@@ -63,7 +64,7 @@ def distinct_forms(forms: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(forms))[:_MAX_FORMS]
 
 
-def _use(name: str, labels: set[str], senses: list[Sense]) -> Iterator[tuple[str, bool, str]]:
+def _use(name: str, labels: set[str], senses: list[Definition]) -> Iterator[tuple[str, bool, str]]:
     """Yes if a sense has one of the labels; no if every sense is labelled the other way."""
     if any(sense.labels & labels for sense in senses):
         yield name, True, "label"
@@ -75,9 +76,33 @@ def _use(name: str, labels: set[str], senses: list[Sense]) -> Iterator[tuple[str
         yield name, False, "label"
 
 
-def _separability(verb: Verb, senses: list[Sense]) -> Iterator[tuple[str, bool, str]]:
+def _takes_object(definition: Definition) -> bool | None:
+    transitive = bool(definition.labels & _TRANSITIVE)
+    return None if transitive == bool(definition.labels & _INTRANSITIVE) else transitive
+
+
+def _living(definitions: list[Definition]) -> list[Definition]:
+    return [each for each in definitions if not each.labels & _DEAD] or definitions
+
+
+def _senses(verb: Verb) -> list[Sense]:
+    """A page says nothing of frequency but by its order and by labels such as `rare`."""
+    definitions = _living(attach(verb.glossed, verb.definitions[:_MAX_DEFINITIONS]))
+    definitions.sort(key=lambda each: bool(each.labels & _UNCOMMON))
+    defined = (each for each in definitions if LITERAL not in each.labels)
+    senses = (each.as_sense(_takes_object(each)) for each in defined)
+    return [s for s in senses if s.equivalents or s.definition or s.translations][:_MAIN_SENSES]
+
+
+def _separability(verb: Verb, senses: list[Definition]) -> Iterator[tuple[str, bool, str]]:
     if any(sense.split for sense in senses):
         yield "separable", True, "example"
+    if any("separable" in sense.labels for sense in senses):
+        yield "separable", True, "label"
+    with_object = [s for s in senses if s.labels & _INSEPARABLE or _takes_object(s) is not False]
+    defined = [sense for sense in with_object if LITERAL not in sense.labels]
+    if defined and all(sense.labels & _INSEPARABLE for sense in defined):
+        yield "separable", False, "label"
     for note in map(str.lower, verb.notes):
         rest, denials = _INSEPARABLE_NOTE.subn("", note)
         if denials:
@@ -87,7 +112,7 @@ def _separability(verb: Verb, senses: list[Sense]) -> Iterator[tuple[str, bool, 
 
 
 def _findings(verb: Verb) -> Iterator[tuple[str, bool, str]]:
-    senses = [sense for sense in verb.senses if not sense.labels & _DEAD] or verb.senses
+    senses = _living(verb.definitions)
     yield from _use("transitive", _TRANSITIVE, senses)
     yield from _use("intransitive", _INTRANSITIVE, senses)
     yield from _separability(verb, senses)
@@ -101,9 +126,10 @@ def _pooled(verbs: list[Verb]) -> Verb:
     return Verb(
         verbs[0].title,
         any(verb.in_category for verb in verbs),
-        [sense for verb in verbs for sense in verb.senses],
+        [definition for verb in verbs for definition in verb.definitions],
         [form for verb in verbs for form in verb.forms],
         [note for verb in verbs for note in verb.notes],
+        [item for verb in verbs for item in verb.glossed],
     )
 
 
@@ -115,5 +141,5 @@ def to_records(verbs: Iterable[Verb]) -> Iterator[Record]:
     for lemma, parts in by_lemma.items():
         verb = _pooled(parts)
         is_phrasal = verb.in_category or has_phrasal_shape(lemma)
-        if verb.senses and is_phrasal and not lemma_fault(lemma):
-            yield Record.of(lemma, "wiktionary", _findings(verb), verb.forms)
+        if verb.definitions and is_phrasal and not lemma_fault(lemma):
+            yield Record.of(lemma, "wiktionary", _findings(verb), verb.forms, _senses(verb))
