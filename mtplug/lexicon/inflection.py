@@ -17,6 +17,9 @@ _STRESSED_ENDING = re.compile(
     r"|abet|abhor|abut|acquit|allot|deter|equip|fit|format|rebut|regret)$"
 )
 _UNSTRESSED_ENDING = re.compile(r"(?:[aeou]r|[eo]n|[eio]t|[lrs][aio]p|[oe]m)$")
+_ENDING = re.compile(r"(?<=..)(?:ing|ed|es|s)$")
+_DOUBLED = re.compile(r"([^flsz])\1$")
+_SILENT_E = re.compile(r"(?:[cuv]|[^n]g|[^s]s|[^z]z|[^aeo]at|[^aeiou][iu][dlnr]|[bcdgkpt]l)$")
 
 
 def doubled_stem(verb: str) -> str:
@@ -80,3 +83,17 @@ def inflect(verb: str) -> tuple[str, ...]:
     if prefix and verb not in _REGULAR and verb[prefix.end() :] in PAST_FORMS:
         return tuple(prefix[0] + form for form in inflect(verb[prefix.end() :]))
     return (verb, *regular_forms(verb))
+
+
+def base_forms(form: str) -> list[str]:
+    """The verbs of which a word could be an inflected form, the likeliest first."""
+    guesses = [verb for verb, pasts in PAST_FORMS.items() if form in pasts]
+    if found := _ENDING.search(form):
+        stem = form[: found.start()]
+        if _DOUBLED.search(stem):
+            guesses.append(stem[:-1])
+        if stem.endswith("i"):
+            guesses.append(stem[:-1] + "y")
+        guesses += [stem + "e", stem] if _SILENT_E.search(stem) else [stem, stem + "e"]
+        guesses += [stem[:-1], stem[:-1] + "ie"]
+    return [verb for verb in dict.fromkeys(guesses) if verb != form and form in inflect(verb)]

@@ -3,7 +3,8 @@
 import io
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from nltk.corpus.reader.wordnet import WordNetCorpusReader, WordNetError
@@ -22,23 +23,30 @@ _TRANSITIVE_FRAMES = {5, 8, 9, 10, 11, 14, 15, 16, 17, 18, 19, 20, 21, 24, 25, 3
 _INTRANSITIVE_FRAMES = {1, 2, 3, 23}
 _PREPOSITIONAL_FRAMES = {4, 12, 13, 22, 27, 36, 37, 38, 39}
 _VERB_FILES = ("index.verb", "data.verb", "verb.exc")
+_COUNTS_FILE = "cntlist.rev"
+_PARTS = {"noun": "n", "adj": "a", "adv": "r", "verb": "v"}
+_SENSE_KEY_PARTS = {"1": "noun", "2": "verb", "3": "adj", "4": "adv", "5": "adj"}
 _LEXICOGRAPHER_FILES = 100
 _MAIN_SENSES = 3
 
 
-class _VerbReader(WordNetCorpusReader):  # type: ignore[misc]
-    """Reads the verb files alone, which is quicker and needs none that Debian's copy lacks."""
+class _Reader(WordNetCorpusReader):  # type: ignore[misc]
+    """Reads the `needed` files alone, which is quicker and asks none that Debian's copy lacks."""
+
+    def __init__(self, root: Any, needed: Sequence[str]) -> None:
+        self.needed = needed
+        super().__init__(root, None)
 
     def open(self, file: str) -> Any:
         if file == "lexnames":
             return io.StringIO("".join(f"{n} verb 2\n" for n in range(_LEXICOGRAPHER_FILES)))
-        return super().open(file) if file in _VERB_FILES else io.StringIO()
+        return super().open(file) if file in self.needed else io.StringIO()
 
     def map_wn(self, version: str = "wordnet") -> None:
         """Only other languages need a mapping to version 3.0."""
 
 
-def _irregular_forms(reader: _VerbReader) -> dict[str, list[str]]:
+def _irregular_forms(reader: _Reader) -> dict[str, list[str]]:
     forms = defaultdict(list)
     with reader.open("verb.exc") as lines:
         for form, *verbs in map(str.split, lines):
@@ -76,7 +84,7 @@ def _sense(sense: Any) -> Sense:
     )
 
 
-def _records(reader: _VerbReader) -> Iterator[Record]:
+def _records(reader: _Reader) -> Iterator[Record]:
     irregular = _irregular_forms(reader)
     for name in reader.all_lemma_names("v"):
         if has_phrasal_shape(lemma := normal_lemma(name)):
@@ -85,18 +93,39 @@ def _records(reader: _VerbReader) -> Iterator[Record]:
             yield Record.of(lemma, WORDNET, _findings(lemma, senses), forms, main)
 
 
-def read_wordnet(location: StrPath) -> list[Record]:
-    """Read a database folder, or a package of NLTK's such as `wordnet` or `wordnet2021`."""
+@contextmanager
+def _opened(location: StrPath, needed: Sequence[str]) -> Iterator[_Reader]:
     with database_root(location) as root, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The multilingual functions")
         warnings.filterwarnings("error", "No WordNet synset")
         try:
-            return list(_records(_VerbReader(root, None)))
+            yield _Reader(root, needed)
         except PermissionError:
             raise
         except (OSError, LookupError, ValueError, RuntimeError, WordNetError, Warning) as error:
             raise InputError(
                 f"cannot read it as a WordNet database ({error})",
                 path=location,
-                remedy=f"give a folder with whole copies of {', '.join(_VERB_FILES)}",
+                remedy=f"give a folder with whole copies of {', '.join(needed)}",
             ) from error
+
+
+def read_wordnet(location: StrPath) -> list[Record]:
+    """Read a database folder, or a package of NLTK's such as `wordnet` or `wordnet2021`."""
+    with _opened(location, _VERB_FILES) as reader:
+        return list(_records(reader))
+
+
+def word_counts(location: StrPath) -> dict[str, dict[str, int]]:
+    """For `noun`, `adj`, `adv` and `verb`, each single word and how often it was tagged as that."""
+    with _opened(location, [*(f"index.{part}" for part in _PARTS), _COUNTS_FILE]) as reader:
+        counts = {
+            part: dict.fromkeys(sorted(filter(str.isalpha, reader.all_lemma_names(letter))), 0)
+            for part, letter in _PARTS.items()
+        }
+        with reader.open(_COUNTS_FILE) as lines:
+            for key, _, count in map(str.split, lines):
+                word, _, sense = key.partition("%")
+                if word in (of_part := counts[_SENSE_KEY_PARTS[sense[0]]]):
+                    of_part[word] += int(count)
+    return counts
