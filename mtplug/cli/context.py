@@ -25,9 +25,6 @@ def command(
     Example:
       mtplug context train.en train.fr model/aligned.grow-diag-final-and -o context.model
     """
-    from mtplug.io.writing import refuse_overwrite
-
-    refuse_overwrite(output, [lexicon])
     tagger = mtplug.Tagger(mtplug.load_lexicon(lexicon))
     model = mtplug.train_context(source, target, alignment, output, tagger=tagger, seed=seed)
     click.echo(model, err=True)

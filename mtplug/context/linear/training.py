@@ -2,12 +2,12 @@
 
 import math
 from array import array
-from itertools import tee
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mtplug.context.corpus import Tagged, read_tagged
 from mtplug.context.linear.classifier import (
     CHOICE,
     MAX_OPTIONS,
@@ -27,13 +27,9 @@ from mtplug.context.linear.sentences import (
 )
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import raw_output
-from mtplug.moses.alignment import read_aligned
-from mtplug.support.errors import InputError
 from mtplug.support.progress import progress
 from mtplug.tagging import Tagger
-from mtplug.tagging.text.streaming import tag_in_step
 
-MAX_TOKENS = 200_000_000
 #: A phrasal verb's word gets options of its own once it has been seen so often.
 _UNIT_USES = 20
 #: A word seen at least so often has no option for a translation that it had once.
@@ -41,31 +37,22 @@ _COMMON = 8
 #: The commonest words are learnt from about so many of their tokens.
 _TOKENS_OF_A_WORD = 60_000
 _CHUNK = 50_000
-_ANY_OTHER = "<other>"
+_ANY_OTHER, _OTHER_PLACE = "<other>", 0
 
 
-class _Corpus(NamedTuple):
+class _Translated(NamedTuple):
     sentences: Sentences
     spellings: list[str]
     translated: Numbers  # by token: its translation's number in `spellings`
 
 
-def _read(source: StrPath, target: StrPath, alignment: StrPath, tagger: Tagger) -> _Corpus:
-    pairs, ahead = tee(read_aligned(source, target, alignment, label="Reading"))
-    tagged = tag_in_step((" ".join(pair.source) for pair in ahead), tagger, source)
+def _read(tagged: Tagged) -> _Translated:
     sentences, numbers, translated = Sentences(), {"": 0}, array("i", [0] * REACH)
-    for pair, pvs in zip(pairs, tagged, strict=True):
-        if sentences.add(pair.source, pvs) > MAX_TOKENS:
-            problem = f"the text is longer than the limit of {MAX_TOKENS:,} tokens"
-            raise InputError(problem, path=source, remedy="train on a part of it")
+    for pair, pvs in tagged:
+        sentences.add(pair.source, pvs)
         texts = translations(len(pair.source), pair.target, pair.links)
         translated.extend([numbers.setdefault(text, len(numbers)) for text in texts] + [0] * REACH)
-    if len(numbers) == 1:
-        raise InputError("it has no alignment points", path=alignment, remedy="check the file")
-    for path, texts in ((source, sentences.types), (target, list(numbers))):
-        if 2 * sum("|" in text for text in texts) >= len(texts):
-            raise InputError("its tokens have factors", path=path, remedy="give the words alone")
-    return _Corpus(sentences, list(numbers), np.array(translated, np.int32))
+    return _Translated(sentences, list(numbers), np.array(translated, np.int32))
 
 
 def _choices(sentences: Sentences) -> list[str]:
@@ -85,32 +72,55 @@ def _shared_parts(translation: str) -> list[int]:
     return [hash_of(part) & 0xFF for part in parts]
 
 
+class _Tally(NamedTuple):
+    """Each pair of a choice and a translation that the text has, in the order of the choices."""
+
+    choice: NDArray[np.int64]
+    translation: NDArray[np.int64]
+    uses: NDArray[np.int64]
+    of_token: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, chosen: Numbers, text: _Translated) -> "_Tally":
+        keys = chosen.astype(np.int64) * len(text.spellings) + text.translated
+        pairs, of_token, uses = np.unique(keys, return_inverse=True, return_counts=True)
+        choice, translation = np.divmod(pairs, len(text.spellings))
+        return cls(choice, translation, uses, of_token)
+
+    def places(self) -> NDArray[np.int64]:
+        """Each pair's place among its choice's options, commonest first, or `_OTHER_PLACE`."""
+        ranks = np.empty_like(self.uses)
+        within_choice = np.arange(len(ranks)) - self.choice.searchsorted(self.choice)
+        ranks[np.lexsort((-self.uses, self.choice))] = within_choice + 1
+        is_fluke = (self.uses == 1) & (np.bincount(self.choice, self.uses)[self.choice] >= _COMMON)
+        is_unknown_word = self.choice == 0
+        return np.where((ranks >= MAX_OPTIONS) | is_fluke | is_unknown_word, _OTHER_PLACE, ranks)
+
+
 def _options(
-    chosen: Numbers, corpus: _Corpus, count: int
+    chosen: Numbers, text: _Translated, count: int
 ) -> tuple[Options, list[str], NDArray[np.int8]]:
     """Each choice's commonest translations, their spellings, and the option each token took."""
-    keys = chosen.astype(np.int64) * len(corpus.spellings) + corpus.translated
-    pairs, pair_of_token, uses = np.unique(keys, return_inverse=True, return_counts=True)
-    choice, translation = np.divmod(pairs, len(corpus.spellings))
-    totals = np.bincount(choice, uses, count)
-    places = np.empty(len(pairs), np.int64)
-    places[np.lexsort((-uses, choice))] = np.arange(len(pairs)) - choice.searchsorted(choice) + 1
-    places[
-        (places >= MAX_OPTIONS) | ((uses == 1) & (totals[choice] >= _COMMON)) | (choice == 0)
-    ] = 0
-    begin = np.append(0, (np.bincount(choice, places > 0, count) + 1).cumsum()).astype(np.int32)
-    counts = np.bincount(begin[choice] + places, uses, begin[-1])
-    counts[begin[:-1]] += 1
-    prior = np.log(counts / np.repeat(totals + 1, np.diff(begin))).astype(np.float32)
+    tally = _Tally.of(chosen, text)
+    places = tally.places()
+    named = np.flatnonzero(places != _OTHER_PLACE)
+    sizes = np.bincount(tally.choice[named], minlength=count) + 1
+    begin = np.append(0, sizes.cumsum()).astype(np.int32)
+    option_of_pair = begin[tally.choice] + places
+
+    uses = np.bincount(option_of_pair, tally.uses, begin[-1])
+    uses[begin[:-1] + _OTHER_PLACE] += 1
+    prior = np.log(uses / np.repeat(np.add.reduceat(uses, begin[:-1]), sizes)).astype(np.float32)
+
     texts = [_ANY_OTHER] * int(begin[-1])
-    for pair in np.flatnonzero(places).tolist():
-        texts[begin[choice[pair]] + places[pair]] = corpus.spellings[translation[pair]]
-    own = np.arange(len(texts)) - np.repeat(begin[:-1], np.diff(begin))
-    parts = np.column_stack([own, [_shared_parts(text) for text in texts]]).astype(np.uint8)
-    return Options(begin, prior, parts), texts, places.astype(np.int8)[pair_of_token]
+    for pair in named.tolist():
+        texts[option_of_pair[pair]] = text.spellings[tally.translation[pair]]
+    own_places = np.arange(len(texts)) - np.repeat(begin[:-1], sizes)
+    parts = np.column_stack([own_places, list(map(_shared_parts, texts))]).astype(np.uint8)
+    return Options(begin, prior, parts), texts, places.astype(np.int8)[tally.of_token]
 
 
-def _fit(corpus: _Corpus, seed: int) -> ContextModel:
+def _fit(corpus: _Translated, seed: int) -> ContextModel:
     choices = _choices(corpus.sentences)
     tokens = corpus.sentences.table({name: number for number, name in enumerate(choices)})
     chosen = tokens[:, CHOICE]
@@ -143,8 +153,11 @@ def train_context(
     tagger: Tagger | None = None,
     seed: int = 1,
 ) -> ContextModel:
-    """Learn from the text and alignment that the Moses model was trained on, and save the model."""
-    with raw_output(output, inputs=[source, target, alignment]) as stream:
-        model = _fit(_read(source, target, alignment, tagger or Tagger()), seed)
+    """Train a model for `Context`, write it to `output`, and return it.
+
+    Give the tokenised text and the word alignment that the Moses model was trained on.
+    """
+    with raw_output(output) as stream:
+        model = _fit(_read(read_tagged(source, target, alignment, tagger or Tagger())), seed)
         stream.write(model.to_bytes())
     return model

@@ -1,20 +1,27 @@
 """Training the context network."""
 
 from collections.abc import Iterator
+from itertools import chain, zip_longest
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from mtplug.context.network.examples import Examples, as_offers, widened_groups
+from mtplug.context.corpus import read_tagged
+from mtplug.context.network.examples import Examples, as_offers, read_examples, widened_groups
 from mtplug.context.network.layers import NO_PIECE, Learner, Numbers
 from mtplug.context.network.model import ContextNetwork, Sizes, Weights
 from mtplug.context.network.pairs import JUMP, PARTNER, PAST_WORDS
 from mtplug.context.network.softmax import Groups, SampledSoftmax
+from mtplug.io.reading import StrPath
+from mtplug.io.writing import raw_output
+from mtplug.lexicon import Lexicon
 from mtplug.support.progress import progress
+from mtplug.tagging import Tagger
 
 #: Training reads so many source tokens, or the whole text this often if that is less.
 TOKEN_BUDGET, MOST_PASSES = 7_000_000, 6
 _BATCH_TOKENS = 640
+_EQUIVALENTS = 4
 _DROPOUT = 0.15
 #: The share of target words that are learnt with only a row's short past.
 _SHORT_PAST = 0.25
@@ -136,3 +143,36 @@ def fit(examples: Examples, seed: int, budget: int = TOKEN_BUDGET) -> ContextNet
                 break
     trainer.network.record["passes"] = budget / len(examples.types)
     return trainer.network
+
+
+def equivalents_of(lexicon: Lexicon) -> dict[str, list[str]]:
+    """One-word verbs for each entry: each sense's best, then each sense's next best.
+
+    WordNet's synonyms alone are too often of the wrong sense.
+    """
+    found = {}
+    for entry in lexicon.entries:
+        senses = (sense for sense in entry.senses if sense.sources != ("wordnet",))
+        ranked = chain.from_iterable(zip_longest(*(sense.equivalents for sense in senses)))
+        if verbs := [verb for verb in dict.fromkeys(ranked) if verb]:
+            found[entry.lemma] = verbs[:_EQUIVALENTS]
+    return found
+
+
+def train_network(
+    source: StrPath,
+    target: StrPath,
+    alignment: StrPath,
+    output: StrPath,
+    *,
+    tagger: Tagger | None,
+    budget: int = TOKEN_BUDGET,
+    seed: int = 1,
+) -> ContextNetwork:
+    """Train on word-aligned text and save the network. With no tagger it knows no phrasal verb."""
+    with raw_output(output) as stream:
+        equivalents = equivalents_of(tagger.lexicon) if tagger else {}
+        examples = read_examples(read_tagged(source, target, alignment, tagger), equivalents)
+        network = fit(examples, seed, budget)
+        stream.write(network.to_bytes())
+    return network
