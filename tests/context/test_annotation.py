@@ -154,3 +154,88 @@ def test_damaged_and_foreign_model_files(model, tmp_path):
         (tmp_path / "file").write_bytes(content)
         with pytest.raises(mtplug.InputError, match=message):
             load_context_model(tmp_path / "file")
+
+
+def test_a_model_of_release_0_1_0_opens_and_judges(model):
+    released = Path(__file__).parents[1] / "fixtures/0.1.0/context.model"
+    copy = model.with_name("released")
+    copy.write_bytes(released.read_bytes())
+    text, values = annotate(copy, "the river bank\n", output="released-out")
+    bank = text.split()[2]
+    assert values[bank, "rive"][0] > values[bank, "banque"][0] + 1
+
+
+def write_model(model, config, **tables):
+    for name, rows in tables.items():
+        model.with_name(name).write_text(rows)
+    model.with_name("own.ini").write_text(config)
+    return "own.ini"
+
+
+@pytest.mark.parametrize(
+    "section",
+    ["[placeholder-factor]\n1", "[inputtype]\n2", "[input-file]\nother", "[search-algorithm]\n3"],
+)
+def test_input_that_cannot_be_numbered_is_refused(model, section):
+    with pytest.raises(mtplug.InputError, match=r"own\.ini:6: context columns need"):
+        annotate(model, "bank", write_model(model, f"{CONFIG}{section}\n"))
+
+
+def test_rows_are_pruned_by_the_model_s_own_weights(model):
+    config = write_model(model, CONFIG + "[weight]\nT= 0 0 -1 0\n")
+    kept = annotate(model, "bank", config, output="own-weights", keep=1)[1]
+    assert [target for _, target in kept] == ["de cette rive"]
+
+
+@pytest.mark.parametrize(
+    ("limit", "kept"), [("", 60), ("table-limit=0", 71), ("table-limit=5", 15)]
+)
+def test_the_table_s_own_limit_decides_how_many_rows_stay(model, limit, kept):
+    rows = "".join(f"bank ||| rive {n} ||| 1 1 0.5 1 ||| 0-0\n" for n in range(71))
+    config = write_model(model, CONFIG.replace("=pt", f"=many {limit}"), many=rows)
+    assert len(annotate(model, "bank", config, output="limited")[1]) == kept
+
+
+def test_a_phrase_longer_than_moses_default_is_kept(model):
+    phrase = " ".join(["bank"] * 25)
+    config = write_model(
+        model, CONFIG.replace("=pt", "=long"), long=f"{phrase} ||| rive ||| 1 1 1 1 ||| 0-0\n"
+    )
+    assert len(annotate(model, f"{phrase} bank", config, output="long-out")[1]) == 2
+
+
+def test_a_second_table_without_a_phrase_of_the_text(model):
+    second = "PhraseDictionaryMemory name=U num-features=4 path=second\n"
+    config = write_model(model, CONFIG + second, second="far ||| loin ||| 1 1 1 1 ||| 0-0\n")
+    assert len(annotate(model, "bank", config, output="two")[1]) == 3
+
+
+def test_no_token_s_number_is_also_a_word(model):
+    text, _ = annotate(model, "bank 0000002 0000001")
+    words, numbers = zip(*(token.split("|") for token in text.split()), strict=True)
+    assert not set(words) & set(numbers)
+
+
+def test_an_unknown_word_gets_no_number_where_moses_would_copy_it(model):
+    config = write_model(model, CONFIG + "[output-factors]\n0\n1\n")
+    assert annotate(model, "bank zebra", config, output="hidden")[0] == "bank|0000000 zebra|UNK\n"
+
+
+def test_raw_text_for_a_lowercased_model_is_refused(model):
+    with pytest.raises(mtplug.InputError, match="text:1: the table lacks 'Call' but has 'call'"):
+        annotate(model, "Call the river bank.\n")
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        [(target, source, "0-0 1-1 2-2") for source, target, _ in TRAINING],
+        [("the river bank", "das fluss ufer", "0-0 1-1 2-2")],
+    ],
+    ids=["reversed", "German"],
+)
+def test_a_model_of_other_languages_is_refused(model, tmp_path, pairs):
+    other = model.with_name("other")
+    mtplug.train_context(*write_training(tmp_path, pairs * 30), other)
+    with pytest.raises(mtplug.InputError, match="knows hardly any"):
+        annotate(other, "call the river bank\n")

@@ -1,9 +1,11 @@
 """A model's rows for one text, each judged in the very sentence where it is used."""
 
+import heapq
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -150,7 +152,7 @@ class Context:
                 self._agreeing_tokens += self._text.uses(phrase)
 
     def _check_fit(self, config: MosesConfig) -> None:
-        known = {phrase for spool in self._spools for phrase in spool.keys() if b" " not in phrase}  # noqa: SIM118
+        known = {phrase for spool in self._spools for phrase in spool if b" " not in phrase}
         checks.check_preparation(self._text.sentences, known, self.text)
         if not self._aligned:
             problem = f"no row has both word alignments and a source phrase that is in {self.text}"
@@ -164,20 +166,21 @@ class Context:
             raise config.error(None, problem, remedy)
 
     def _copy_reordering(self, file: Path, same_targets: bool, output: Path) -> None:
-        """moses2 looks up a reordering row by all the source's factors, so it needs copies too."""
-        phrases = {phrase for spool in self._spools for phrase in spool.keys()}  # noqa: SIM118
+        """moses looks a row up by the words alone and moses2 by all factors, so write both."""
+        phrases = {phrase for spool in self._spools for phrase in spool}
         with closing(Spool()) as copies, output.open("wb") as stream:
             for phrase, rows in usable_rows(read_blocks(file), phrases):
                 kept = {_bare_target(row) for spool in self._spools for row in spool[phrase]}
                 copies[phrase] += [
-                    row[row.find(b"|||") :].rstrip()
+                    row.partition(b"|||")[2].rstrip()
                     for row in rows
                     if not same_targets or row.count(b"|||") == 1 or _bare_target(row) in kept
                 ]
-            for places in self._text.places(copies):
-                stream.writelines(
-                    p.source + row + b"\n" for p in places for row in copies[p.phrase]
-                )
+            bare = sorted((phrase + b" |||", phrase) for phrase in copies)
+            places = chain.from_iterable(self._text.places(copies))
+            numbered = ((place.source + b"|||", place.phrase) for place in places)
+            for source, phrase in heapq.merge(bare, numbered):
+                stream.writelines(source + row + b"\n" for row in copies[phrase])
 
     def install(
         self, config: MosesConfig, names: Iterable[str], staging: Path, folder: Path
@@ -202,7 +205,6 @@ class Context:
                 same_targets = targets == {found.get("output-factor", "0").partition(",")[0]}
                 self._copy_reordering(file, same_targets, staging / name)
                 found.set("path", as_config_path(folder / name))
-                found.set("input-factor", "0,1")
         lines = (self._text.numbered(number) + b"\n" for number in range(len(self._readings)))
         (staging / INPUT_NAME).write_bytes(b"".join(lines))
         for spool in self._spools:

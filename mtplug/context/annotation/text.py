@@ -28,8 +28,8 @@ class Spool:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._extents: dict[bytes, tuple[int, int]] = {}
 
-    def keys(self) -> Iterable[bytes]:
-        return self._extents.keys()
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self._extents)
 
     def __contains__(self, phrase: object) -> bool:
         return phrase in self._extents
@@ -89,7 +89,7 @@ class NumberedText:
     def places(self, phrases: Spool) -> Iterator[list[Place]]:
         """For each first word in turn, the places of these phrases, all in Moses' order."""
         longest: dict[bytes, int] = defaultdict(int)
-        for phrase in phrases.keys():  # noqa: SIM118
+        for phrase in phrases:
             first = phrase.partition(b" ")[0]
             longest[first] = max(longest[first], phrase.count(b" ") + 1)
         for word in sorted(longest.keys() & self._places.keys(), key=lambda word: word + b"|"):

@@ -59,7 +59,8 @@ def tuning_commands(
         old, start = start, shlex.quote(f"{work}.ini")
         commands.append(f"{_SCRIPTS}/convert-moses-ini-to-v2.perl < {old} > {start}")
     source = shlex.quote(str(text.absolute())) if text else "TUNE.SRC"
-    filtering = "" if _can_be_filtered(config, chosen) else " --no-filter-phrase-table"
+    # A model made for one text is filtered already.
+    filtering = "" if not text and _can_be_filtered(config, chosen) else " --no-filter-phrase-table"
     commands.append(
         f'{_SCRIPTS}/mert-moses.pl {source} TUNE.REF "$MOSES_HOME"/bin/moses {start} --mertdir '
         f'"$MOSES_HOME"/bin --working-dir {shlex.quote(work)} --return-best-dev{filtering}'
