@@ -6,6 +6,7 @@ from . import features as features
 from . import lexicon as lexicon
 from . import moses as moses
 from . import tagging as tagging
+from . import translation as translation
 from .context import Context as Context
 from .context import train_context as train_context
 from .evaluation import Report as Report
@@ -17,6 +18,7 @@ from .evaluation import read_judgements as read_judgements
 from .evaluation import render_report as render_report
 from .evaluation import score as score
 from .evaluation import write_report as write_report
+from .experiment import export_system as export_system
 from .experiment import load_experiment as load_experiment
 from .experiment import run_experiment as run_experiment
 from .features import Entailment as Entailment
@@ -57,4 +59,5 @@ from .tagging import select_sentences as select_sentences
 from .tagging import split_text as split_text
 from .tagging import tag_text as tag_text
 from .tagging import train_tagger as train_tagger
+from .translation import Translator as Translator
 from .version import __version__ as __version__

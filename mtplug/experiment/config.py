@@ -20,7 +20,7 @@ from pydantic import (
     model_validator,
 )
 
-from mtplug.experiment.setups import PLAIN, parse_setup
+from mtplug.experiment.setups import MOVED, PLAIN, parse_setup
 from mtplug.io.reading import StrPath, read_text
 from mtplug.support.errors import InputError, refuse_newer
 
@@ -75,7 +75,16 @@ class Text(_Section):
     language: Language | None = None
     tokenize: bool = True
     lowercase: bool = True
+    truecase: bool = False
+    truecaser: Location | None = None
+    target_truecaser: Location | None = None
     factored: bool = False
+    xml: Literal["exclusive", "inclusive", "constraint"] | None = None
+    placeholders: bool = False
+
+    @property
+    def truecases(self) -> bool:
+        return bool(self.truecase or self.truecaser or self.target_truecaser)
 
 
 class Parallel(_Section):
@@ -110,7 +119,7 @@ class Tune(Parallel):
 class Decoder(_Section):
     """The search."""
 
-    program: Literal["moses", "moses2"] = "moses"
+    program: Literal["auto", "moses", "moses2"] = "auto"
     pop_limit: PositiveInt = 1000
     keep_translations: NonNegativeInt = 100
 
@@ -144,8 +153,8 @@ class Experiment(_Section):
     def _check_model(self) -> Self:
         if self.model is None and self.train is None:
             raise ValueError('give a [train] section, or a trained model as model = "moses.ini"')
-        if self.model is not None and self.train is not None:
-            raise ValueError("give either model or [train], not both")
+        if self.model and self.train and (self.train.monolingual or self.train.language_model):
+            raise ValueError("a trained model keeps its own language model, so [train] takes none")
         if self.train and self.train.monolingual and self.train.language_model:
             raise ValueError("give either train.monolingual or train.language_model, not both")
         if self.text.tokenize and self.text.language is None:
@@ -153,8 +162,15 @@ class Experiment(_Section):
                 'under [text], give the target language, as in language = "fr", '
                 "or tokenize = false if the text is tokenised"
             )
-        if self.text.tokenize and (self.text.factored or (self.train and self.train.alignment)):
+        aligned = self.train and self.train.alignment and not self.model
+        if self.text.tokenize and (self.text.factored or aligned):
             raise ValueError("factored or word-aligned text needs tokenize = false under [text]")
+        if (
+            self.text.truecases
+            and self.text.lowercase
+            and "lowercase" in self.text.model_fields_set
+        ):
+            raise ValueError("under [text], give either lowercase = true or truecasing, not both")
         if self.text.factored and self.train and self.train.language_model:
             raise ValueError("a factored system builds two language models: give train.monolingual")
         if self.text.factored and self.decoder.program == "moses2":
@@ -165,14 +181,20 @@ class Experiment(_Section):
     def _check_setups(self) -> Self:
         for name in self.runs_by_setup:
             setup = parse_setup(name)
-            if setup.text != PLAIN and self.train is None:
-                raise ValueError(f"the setup {name} retrains, so it needs [train] instead of model")
+            if setup.text not in (PLAIN, MOVED) and self.model:
+                raise ValueError(f"the setup {name} retrains, so it needs [train] without model")
             if "entailment" in setup.columns and not (self.entailment or self.train):
                 raise ValueError(
-                    f'the setup {name} needs entailment = "MODEL", made by `mtplug entail train`'
+                    f'the setup {name} needs entailment = "MODEL", made by `mtplug entail train`, '
+                    "or the model's training text under [train]"
                 )
-            if "context" in setup.columns and (self.text.factored or self.train is None):
-                raise ValueError(f"the setup {name} needs a [train] section with unfactored text")
+            if "context" in setup.columns and self.train is None:
+                raise ValueError(
+                    f"the setup {name} learns from the model's training text: give its source, "
+                    "target and, if you have it, alignment under [train]"
+                )
+            if "context" in setup.columns and self.text.factored:
+                raise ValueError(f"the setup {name} needs unfactored text")
             if setup.from_defaults and not self.tune.baseline_iterations:
                 raise ValueError(f"the setup {name} needs tune.baseline_iterations above 0")
         return self

@@ -3,7 +3,7 @@
 import fcntl
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 VERSION = 1
 FORMAT = "mtplug experiment"
 MANIFEST = "experiment.json"
+_FOREIGN = (
+    "this folder holds other files, which the experiment might overwrite",
+    "choose a new or empty folder with -o",
+)
 
 
 def order_of(step: str) -> Path:
@@ -33,27 +37,46 @@ def log_of(step: str) -> Path:
     return Path("logs", f"{step}.log")
 
 
+def _as_json(content: Any) -> str:
+    return json.dumps(content, indent=2) + "\n"
+
+
+def _says(path: Path, content: Any) -> bool:
+    return path.is_file() and path.read_text() == _as_json(content)
+
+
 def write_json(path: Path, content: Any) -> None:
     """Write the file unless it says this already: its date tells Snakemake what to redo."""
-    text = json.dumps(content, indent=2) + "\n"
-    if not path.is_file() or path.read_text() != text:
+    if not _says(path, content):
         path.parent.mkdir(parents=True, exist_ok=True)
         with text_output(path) as stream:
-            stream.write(text)
+            stream.write(_as_json(content))
 
 
-def _check_manifest(folder: Path) -> None:
+def read_order(folder: Path, step: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads((folder / order_of(step)).read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        problem, remedy = "the file is missing or damaged", "run the experiment again"
+        raise InputError(problem, path=folder / order_of(step), remedy=remedy) from error
+
+
+def read_receipt(folder: Path, step: str) -> dict[str, Any] | None:
+    """When a step `started` and `finished`, if it did."""
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads((folder / receipt_of(step)).read_bytes()))
+    return None
+
+
+def check_manifest(folder: Path, problem: str, remedy: str) -> None:
+    """Refuse, in these words, a folder that is not an experiment's, and refuse a newer one."""
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         version = int(manifest["version"]) if manifest["format"] == FORMAT else None
     except (OSError, ValueError, KeyError, TypeError):
         version = None
     if version is None:
-        raise InputError(
-            "this folder holds other files, which the experiment might overwrite",
-            path=folder,
-            remedy="choose a new or empty folder with -o",
-        )
+        raise InputError(problem, path=folder, remedy=remedy)
     refuse_newer(version, VERSION, folder)
 
 
@@ -63,7 +86,7 @@ def claim(folder: Path) -> Iterator[int]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if any(folder.iterdir()):
-            _check_manifest(folder)
+            check_manifest(folder, *_FOREIGN)
         write_json(folder / MANIFEST, {"format": FORMAT, "version": VERSION})
         lock = (folder / "lock").open("w")
     except OSError as error:
@@ -79,6 +102,26 @@ def claim(folder: Path) -> Iterator[int]:
                 "an experiment is running here", path=folder, remedy="wait for it, or stop it"
             ) from error
         yield lock.fileno()
+
+
+def due_steps(folder: Path, steps: "list[Step]") -> list[str]:
+    """The steps that Snakemake would run, found by its rule but without its start-up time."""
+    if folder.exists() and any(folder.iterdir()):
+        check_manifest(folder, *_FOREIGN)
+    due: dict[str, None] = {}
+    for step in steps:
+        receipt, order = folder / receipt_of(step.name), folder / order_of(step.name)
+        earlier = [order, *(folder / receipt_of(needed) for needed in step.needs)]
+        if (
+            not (
+                receipt.exists()
+                and _says(order, asdict(step))
+                and due.keys().isdisjoint(step.needs)
+            )
+            or max(file.stat().st_mtime for file in earlier) > receipt.stat().st_mtime
+        ):
+            due[step.name] = None
+    return list(due)
 
 
 def write_orders(folder: Path, steps: "list[Step]") -> None:

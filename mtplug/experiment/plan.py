@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 from mtplug.experiment.config import Experiment, Parallel, Train
-from mtplug.experiment.setups import PLAIN, Setup, parse_setup
-from mtplug.experiment.steps.model import files_of
+from mtplug.experiment.setups import MOVED, PAIRS, PLAIN, Setup, parse_setup
+from mtplug.experiment.steps.model import files_of, xml_mode
 from mtplug.lexicon import load_lexicon
 from mtplug.version import __version__
 
 Part = Literal["dev", "test"]
 _MOSES_MIRA_STEP = 0.01
+_PREPARATION = {"language", "tokenize", "lowercase", "factored"}
+_OPTIMIZERS = {"auto": "expected BLEU", "mira": "batch MIRA", "mert": "MERT"}
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,12 @@ class Step:
 def plan_steps(experiment: Experiment, part: Part = "test") -> list[Step]:
     """The steps that lead to the report on one part of the data, each after those it needs."""
     planner = _Planner(experiment)
-    for name in experiment.runs_by_setup if experiment.train else ():
-        planner.whole_system(parse_setup(name).text)
+    planner.for_export()
     planner.report(part)
     return list(planner.steps.values())
 
 
-def _fingerprint(path: Path) -> str:
+def fingerprint(path: Path) -> str:
     """A digest of the content, so that a file's new date alone redoes nothing."""
     digest = hashlib.sha256()
     for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
@@ -55,8 +56,9 @@ class _Planner:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment = experiment
         self.steps: dict[str, Step] = {}
-        self._fingerprint = cache(_fingerprint)
+        self._fingerprint = cache(fingerprint)
         self._tagger = f"mtplug {__version__}, lexicon {load_lexicon(experiment.lexicon).sha256}"
+        self._xml = xml_mode(experiment)
 
     def _add(
         self,
@@ -99,23 +101,74 @@ class _Planner:
 
     def text(self, variant: str, part: str) -> Step:
         name = f"text/{variant}/{part}"
-        if variant == "pairs":
-            if part != "train":
-                return self.text(PLAIN, part)
+        if variant == PAIRS:
             text, links = self.text(PLAIN, part), self.alignment(PLAIN)
             return self._add(name, "rewriting.add_pairs", tags=True, text=text, alignment=links)
         if variant != PLAIN:
             text = self.text(PLAIN, part)
+            if self._keeps_alignment(variant):
+                links = self.alignment(PLAIN)
+                return self._add(name, "rewriting.move", tags=True, text=text, alignment=links)
             return self._add(name, "rewriting.rewrite", tags=True, how=variant, text=text)
+        if self._is_raw(part) and self.experiment.text.truecases:
+            text = self._tokenised(f"text/cased/{part}", part)
+            return self._add(name, "text.truecase", text=text, truecasers=self.truecasers())
+        return self._tokenised(name, part)
+
+    def _is_raw(self, part: str) -> bool:
+        """Word-aligned text is prepared already."""
+        return self.experiment.text.tokenize and not (part == "train" and self._train.alignment)
+
+    def _tokenised(self, name: str, part: str) -> Step:
+        text = self.experiment.text
+        settings = text.model_dump(include=_PREPARATION)
+        settings["lowercase"] &= not text.truecases
+        if part == "monolingual":
+            target = self._train.monolingual
+            return self._add(name, "text.prepare_monolingual", target=target, settings=settings)
+        settings["tokenize"] = self._is_raw(part)
+        if part != "train" and self._xml:
+            settings["xml"] = self._xml
         files: Parallel = getattr(self.experiment, part)
         arguments: dict[str, Any] = {"source": files.source, "target": files.target}
-        training = {"alignment", "max_sentence_length", "first_pairs"}
-        arguments |= files.model_dump(include=training)
-        return self._add(name, "text.prepare", settings=dict(self.experiment.text), **arguments)
+        arguments |= files.model_dump(include={"alignment", "max_sentence_length", "first_pairs"})
+        return self._add(name, "text.prepare", settings=settings, **arguments)
+
+    @property
+    def _largest_part(self) -> str:
+        return "train" if self.experiment.train else "tune"
+
+    def truecasers(self) -> Step:
+        part, text = self._largest_part, self.experiment.text
+        variant = "cased" if self._is_raw(part) else PLAIN
+        return self._add(
+            "truecasers",
+            "text.learn_truecasers",
+            text=self._tokenised(f"text/{variant}/{part}", part),
+            source=text.truecaser,
+            target=text.target_truecaser,
+        )
+
+    def for_export(self) -> Step:
+        part, text = self._largest_part, self.experiment.text
+        files: Parallel = getattr(self.experiment, part)
+        return self._add(
+            "for-export",
+            "for_export.gather",
+            tags=True,
+            text=self.text(PLAIN, part),
+            raw=(files.source, files.target),
+            settings=text.model_dump(include=_PREPARATION),
+            truecasers=self.truecasers() if text.truecases else None,
+        )
+
+    def _keeps_alignment(self, variant: str) -> bool:
+        """A user's model is not trained again, so its points move along with the particles."""
+        return variant == MOVED and self.experiment.model is not None
 
     def alignment(self, variant: str) -> Step:
         text = self.text(variant, "train")
-        if variant == PLAIN and self._train.alignment:
+        if (variant == PLAIN and self._train.alignment) or self._keeps_alignment(variant):
             return text
         factored = self.experiment.text.factored
         return self._add(f"alignments/{variant}", "alignment.align", text=text, factored=factored)
@@ -125,25 +178,20 @@ class _Planner:
             return self._add("lm", "training.link_lm", model=self._train.language_model)
         texts = [self.text(PLAIN, "train")]
         if self._train.monolingual:
-            texts.append(
-                self._add(
-                    "text/monolingual",
-                    "text.prepare_monolingual",
-                    target=self._train.monolingual,
-                    settings=dict(self.experiment.text),
-                )
-            )
+            if self._is_raw("monolingual") and self.experiment.text.truecases:
+                texts.append(self.text(PLAIN, "monolingual"))
+            else:
+                texts.append(self._tokenised("text/monolingual", "monolingual"))
         factored = self.experiment.text.factored
         return self._add(
             "lm", "training.build_lms", texts=texts, order=self._train.order, factored=factored
         )
 
     def model(self, variant: str) -> Step:
-        name = f"models/{variant}"
         if ini := self.experiment.model:
-            return self._add(name, "model.adopt", ini=ini, reads=files_of(ini))
+            return self._add(f"models/{PLAIN}", "model.adopt", ini=ini, reads=files_of(ini))
         return self._add(
-            name,
+            f"models/{variant}",
             "training.train",
             text=self.text(variant, "train"),
             alignment=self.alignment(variant),
@@ -162,90 +210,71 @@ class _Planner:
             factored=self.experiment.text.factored,
         )
 
-    def _context(self, variant: str, part: str) -> dict[str, Any]:
-        training = self.text(variant, "train")
-        model = self._add(
+    def context(self, variant: str) -> Step:
+        return self._add(
             f"context/{variant}",
             "context.learn",
             tags=True,
-            text=training,
+            text=self.text(variant, "train"),
             alignment=self.alignment(variant),
         )
-        return {"context": model, "text": self.text(variant, part)}
 
-    def whole_system(self, variant: str) -> Step:
-        """A moses.ini for any input, for the user to keep."""
-        return self._add(
-            f"systems/{variant}/whole",
-            "system.assemble",
-            model=self.model(variant),
-            language_models=self.language_models(),
-            program="moses",
-        )
-
-    def system(self, setup: Setup, part: str) -> Step:
-        """The setup's model, cut down to one input and ready for the decoder."""
-        decoder = self.experiment.decoder
-        model = self._add(
-            f"filtered/{setup.text}/{part}",
-            "filtering.filter_model",
-            model=self.model(setup.text),
-            text=self.text(setup.text, part),
-            keep=decoder.keep_translations,
-        )
-        label = "+".join([setup.text, *setup.columns])
-        if setup.columns:
-            model = self._add(
-                f"annotated/{label}/{part}",
-                "annotating.add_columns",
-                tags=True,
-                model=model,
-                columns=setup.columns,
-                entailment=self.entailment() if "entailment" in setup.columns else None,
-                **(self._context(setup.text, part) if "context" in setup.columns else {}),
-            )
-        return self._add(
-            f"systems/{label}/{part}",
-            "system.assemble",
+    def engine(self, setup: Setup) -> Step:
+        """The setup's untuned system, for any input."""
+        decoder, text = self.experiment.decoder, self.experiment.text
+        trained_on = PLAIN if self.experiment.model else setup.text
+        model = self.model(trained_on)
+        whole = self._add(
+            f"systems/{trained_on}/whole",
+            "system.complete",
             model=model,
-            language_models=self.language_models() if self.experiment.train else None,
-            program=decoder.program,
+            language_models=None if self.experiment.model else self.language_models(),
         )
-
-    def _decoding(self, setup: Setup, part: str) -> dict[str, Any]:
-        return {
-            "system": self.system(setup, part),
-            "text": self.text(setup.text, part),
-            "program": self.experiment.decoder.program,
-            "pop_limit": self.experiment.decoder.pop_limit,
-        }
+        keep = decoder.keep_translations
+        return self._add(
+            f"engines/{setup.label}",
+            "system.make_engine",
+            tags=bool(setup.columns or setup.rewrite),
+            factored=text.factored,
+            model=whole,
+            index=self._add(f"indexes/{trained_on}", "system.index", model=model, keep=keep),
+            keep=keep,
+            program=decoder.program,
+            pop_limit=decoder.pop_limit,
+            xml=self._xml,
+            placeholders=text.placeholders,
+            rewrite=setup.rewrite,
+            columns=setup.columns,
+            entailment=self.entailment() if "entailment" in setup.columns else None,
+            context=self.context(setup.text) if "context" in setup.columns else None,
+        )
 
     def tuning(self, name: str, run: int) -> Step:
         setup, tune = parse_setup(name), self.experiment.tune
-        start, iterations = None, tune.iterations
+        engine, text = self.engine(setup), self.text(PLAIN, "tune")
+        rows = self._add(f"rows/{setup.label}", "system.write_rows", engine=engine, text=text)
+        shared: dict[str, Any] = {"rows": rows, "text": text, "nbest": tune.nbest, "seed": run}
+        if tune.optimizer == "auto" and not setup.long_steps:
+            iterations = tune.baseline_iterations + tune.iterations
+            return self._add(f"tuned/{name}/{run}", "tuning.tune", iterations=iterations, **shared)
+        warm = tune.baseline_iterations and not setup.from_defaults
         step = _MOSES_MIRA_STEP if setup.long_steps else tune.mira_step
-        if setup.from_defaults:
-            iterations = tune.baseline_iterations
-        elif tune.baseline_iterations:
-            start = self.tuning("from-defaults", run)
         return self._add(
             f"tuned/{name}/{run}",
-            "tuning.tune",
-            start=start,
-            iterations=iterations,
+            "tuning.tune_with_moses",
+            start=self.tuning("from-defaults", run) if warm else None,
+            iterations=tune.baseline_iterations if setup.from_defaults else tune.iterations,
             mira_step=None if tune.optimizer == "mert" else step,
-            nbest=tune.nbest,
-            seed=run,
-            **self._decoding(setup, "tune"),
+            **shared,
         )
 
     def translation(self, name: str, run: int, part: Part) -> Step:
         return self._add(
             f"output/{name}/{run}/{part}",
-            "tuning.translate",
+            "decoding.translate",
+            engine=self.engine(parse_setup(name)),
             tuned=self.tuning(name, run),
-            joined=parse_setup(name).text == "joined",
-            **self._decoding(parse_setup(name), part),
+            text=self.text(PLAIN, part),
         )
 
     def report(self, part: Part) -> Step:
@@ -256,7 +285,9 @@ class _Planner:
             tags=True,
             outputs={name: [self.translation(name, n, part) for n in runs[name]] for name in runs},
             tunings={name: [self.tuning(name, n) for n in runs[name]] for name in runs},
-            optimizer="MERT" if self.experiment.tune.optimizer == "mert" else "batch MIRA",
+            baseline=self.engine(Setup()),
+            optimizer=_OPTIMIZERS[self.experiment.tune.optimizer],
             text=self.text(PLAIN, part),
             training_text=self.text(PLAIN, "train") if self.experiment.train else None,
+            xml=bool(self._xml),
         )

@@ -13,8 +13,6 @@ from mtplug.support.errors import MtplugError
 
 TRAIN_MODEL = "scripts/training/train-model.perl"
 MERT_MOSES = "scripts/training/mert-moses.pl"
-TOKENIZER = "scripts/tokenizer/tokenizer.perl"
-NORMALIZER = "scripts/tokenizer/normalize-punctuation.perl"
 
 
 def moses(relative: str) -> Path:

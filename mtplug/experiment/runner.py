@@ -15,8 +15,8 @@ import psutil
 
 from mtplug.experiment.checks import check_experiment, check_inputs_survive, find_moses
 from mtplug.experiment.config import Experiment
-from mtplug.experiment.folder import claim, log_of, write_json, write_orders
-from mtplug.experiment.optimizers import with_sound_optimizer
+from mtplug.experiment.folder import claim, due_steps, log_of, write_json, write_orders
+from mtplug.experiment.mira import check_mira
 from mtplug.experiment.plan import Part, Step, plan_steps
 from mtplug.io.reading import StrPath
 from mtplug.support.errors import MtplugError
@@ -24,7 +24,13 @@ from mtplug.support.threads import available_cores
 
 _SNAKEFILE = Path(__file__).with_name("Snakefile")
 _SNAKEMAKE_LOG = log_of("snakemake")
-_PARALLEL_ACTIONS = {"training.train", "alignment.align", "tuning.tune", "tuning.translate"}
+_PARALLEL_ACTIONS = {
+    "training.train",
+    "alignment.align",
+    "tuning.tune",
+    "tuning.tune_with_moses",
+    "decoding.translate",
+}
 _SLURM_JOBS = 50
 _TAIL_LINES = 15
 _ANNOUNCEMENT = re.compile(r"Job \d+: (\S+)")
@@ -49,8 +55,14 @@ def run_experiment(
     folder = Path(folder).resolve()
     check_experiment(experiment, folder, part, dry_run=dry_run)
     home = find_moses(experiment)
-    steps = plan_steps(with_sound_optimizer(experiment, home), part)
+    if home and not dry_run and experiment.tune.optimizer == "mira":
+        check_mira(home / "bin/kbmira")
+    steps = plan_steps(experiment, part)
     check_inputs_survive(steps, folder)
+    if dry_run and not snakemake_options:
+        for name in due_steps(folder, steps):
+            on_step(name)
+        return folder / steps[-1].name
     options = ["--cores", str(threads or available_cores())]
     if dry_run:
         options.append("--dry-run")

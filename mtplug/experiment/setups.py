@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-PLAIN = "plain"
+PLAIN, MOVED, PAIRS = "plain", "moved", "pairs"
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,22 @@ class Setup:
     long_steps: bool = False
     """Give batch MIRA Moses' own step size, to see what that does."""
 
+    @property
+    def label(self) -> str:
+        """The name of its engine, which setups that differ only in their tuning share."""
+        return "+".join([self.text, *self.columns])
+
+    @property
+    def rewrite(self) -> str | None:
+        """What is done to each sentence before it is translated."""
+        return None if self.text in (PLAIN, PAIRS) else self.text
+
 
 SETUPS = {
     "baseline": Setup(),
     "static": Setup(text="joined"),
-    "moved": Setup(text="moved"),
-    "bilingual": Setup(text="pairs"),
+    "moved": Setup(text=MOVED),
+    "bilingual": Setup(text=PAIRS),
     "count": Setup(columns=("count",)),
     "dynamic-1": Setup(columns=("present",)),
     "dynamic-4": Setup(columns=("present", "transitive", "separable", "idiomatic")),

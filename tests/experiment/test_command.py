@@ -59,7 +59,7 @@ def test_an_input_inside_a_steps_folder_is_refused(cli, corpus, write_config):
 
 def test_a_folder_in_use_is_refused(cli, corpus, write_config):
     with claim(corpus / "run"):
-        result = cli("experiment", write_config(corpus), "-o", corpus / "run", "-n")
+        result = cli("experiment", write_config(corpus), "-o", corpus / "run", "-n", "--", "-F")
     assert "an experiment is running here" in result.stderr
 
 

@@ -42,7 +42,7 @@ def test_every_step_comes_after_those_it_needs_and_serves_the_report(config, set
         assert not any(other.startswith(f"{name}/") for other in steps)
         seen.add(name)
     ends = seen - {needed for step in steps.values() for needed in step.needs}
-    assert {name for name in ends if not name.endswith("/whole")} == {"report/test"}
+    assert ends == {"report/test", "for-export"}
     assert sum(name.startswith("output/") for name in steps) == len({"baseline", *setups}) * runs
 
 
@@ -54,8 +54,17 @@ def test_setups_share_all_they_can(config):
     ]
 
 
-def test_each_run_starts_from_its_own_tuned_baseline(config):
-    steps = plan(config)
+def test_every_setup_is_tuned_alike_on_rows_that_its_runs_share(config):
+    tunings = [step for name, step in plan(config).items() if name.startswith("tuned/")]
+    assert len(tunings) == 6
+    assert len({step.arguments["rows"] for step in tunings}) == 2
+    assert {(step.action, step.arguments["iterations"]) for step in tunings} == {
+        ("tuning.tune", 15)
+    }
+
+
+def test_with_mert_each_run_starts_from_its_own_tuned_baseline(corpus, write_config):
+    steps = plan(write_config(corpus, tune='optimizer = "mert"'))
     for run in (1, 2, 3):
         for setup in ("baseline", "dynamic-4"):
             arguments = steps[f"tuned/{setup}/{run}"].arguments
@@ -74,7 +83,16 @@ def test_a_new_test_set_tunes_nothing_again(corpus, write_config):
 def test_monolingual_text_trains_no_table_again(corpus, write_config):
     before = plan(write_config(corpus))
     changed = affected(before, plan(write_config(corpus, train='monolingual = "train.fr"')))
-    assert kinds(changed) == {"text", "lm", "systems", "tuned", "output", "report"}
+    assert kinds(changed) == {
+        "text",
+        "lm",
+        "systems",
+        "engines",
+        "rows",
+        "tuned",
+        "output",
+        "report",
+    }
 
 
 def test_a_new_lexicon_leaves_the_baseline_alone(corpus, write_config):

@@ -8,13 +8,16 @@ from mtplug.experiment.steps.text import (
     ALIGNMENT,
     SOURCE,
     TARGET,
-    WORDS,
-    factors_of,
     write_lines,
 )
 from mtplug.io.reading import read_lines
+from mtplug.io.writing import text_output
 from mtplug.lexicon import load_lexicon
+from mtplug.moses.alignment import read_aligned
 from mtplug.tagging import Tagger, extract_pairs, join_text, move_particles
+from mtplug.translation.engine import rewriting
+from mtplug.translation.engine.sentences import Sentence
+from mtplug.translation.system import factors_of
 
 REWRITES = {"joined": join_text, "moved": move_particles}
 
@@ -25,9 +28,19 @@ def make_tagger(lexicon: Path | None, factored: bool) -> Tagger:
 
 def rewrite(folder: Path, text: Path, how: str, lexicon: Path | None, factored: bool) -> None:
     REWRITES[how](text / SOURCE, folder / SOURCE, tagger=make_tagger(lexicon, factored))
-    for name in (TARGET, WORDS):
-        if (text / name).exists():
-            shutil.copyfile(text / name, folder / name)
+    shutil.copyfile(text / TARGET, folder / TARGET)
+
+
+def move(folder: Path, text: Path, alignment: Path, lexicon: Path | None, factored: bool) -> None:
+    """Move the particles of a word-aligned text, and their alignment points with them."""
+    pairs = read_aligned(text / SOURCE, text / TARGET, alignment / ALIGNMENT)
+    tagged = make_tagger(lexicon, factored).tag_lines(read_lines(text / SOURCE))
+    with text_output(folder / SOURCE) as source, text_output(folder / ALIGNMENT) as points:
+        for pair, pvs in zip(pairs, tagged, strict=True):
+            moved, places = rewriting.rewrite(Sentence(list(pair.source)), pvs, rewriting.MOVED)
+            print(moved.text, file=source)
+            print(*(f"{places[i]}-{j}" for i, j in pair.links), file=points)
+    shutil.copyfile(text / TARGET, folder / TARGET)
 
 
 def add_pairs(
@@ -37,4 +50,5 @@ def add_pairs(
     inputs = (text / SOURCE, text / TARGET, alignment / ALIGNMENT)
     extract_pairs(*inputs, folder / SOURCE, folder / TARGET, tagger=make_tagger(lexicon, factored))
     for side in (SOURCE, TARGET):
-        write_lines(folder / side, chain(read_lines(text / side), read_lines(folder / side)))
+        pairs = list(read_lines(folder / side))
+        write_lines(folder / side, chain(read_lines(text / side), pairs))

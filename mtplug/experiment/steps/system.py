@@ -1,40 +1,45 @@
-"""Making a filtered model ready for the decoder."""
+"""From a trained model to a setup's engine, and to the rows that its tuning runs share."""
 
-import re
 import shutil
 from pathlib import Path
 
-from mtplug.context.annotation.context import INPUT_NAME
 from mtplug.experiment.programs import moses, run
-from mtplug.experiment.steps.filtering import factors_of_table, pair_of
-from mtplug.experiment.steps.model import REORDERING, read_model, text_tables, write_model
-from mtplug.io.reading import open_input
-from mtplug.moses.config.components import Component, read_components
+from mtplug.experiment.steps.entailment import MODEL
+from mtplug.experiment.steps.model import read_model, write_model
+from mtplug.experiment.steps.text import SOURCE
+from mtplug.io.reading import open_input, read_lines
+from mtplug.moses.config.components import read_components
 from mtplug.moses.config.ini import MosesConfig
+from mtplug.moses.config.paths import make_absolute
 from mtplug.moses.config.weights import write_weights
+from mtplug.support.resources import LEXICONS
+from mtplug.translation.engine.assembly import assemble
+from mtplug.translation.engine.engine import Engine
+from mtplug.translation.engine.index import build_index
+from mtplug.translation.engine.probing import BINARISER, binarise
+from mtplug.translation.system import CONTEXT, ENTAILMENT, INDEX, INI, LEXICON, System
 
 _CUBE_PRUNING = "1"
-_FIELDS_BEFORE_PROPERTIES = 6
-_TOKEN_NUMBER = re.compile(rb"\|\d+")
+_BINARY_LM = b"mmap lm "
 
 
-def assemble(folder: Path, model: Path, language_models: Path | None, program: str) -> None:
-    """Add our language models, and for moses2 binarise the tables, which it is slow to load."""
+def complete(folder: Path, model: Path, language_models: Path | None) -> None:
+    """Write a moses.ini for the whole model, with language models that Moses can map."""
     config = read_model(model)
     if language_models:
         _set_language_models(config, sorted(language_models.absolute().glob("*.lm")))
     if not config.value("search-algorithm"):
         config.append("search-algorithm", _CUBE_PRUNING)
-    tables, reorderings = text_tables(config), text_tables(config, (REORDERING,))
-    if numbered := (model / INPUT_NAME).exists():
-        shutil.copy(model / INPUT_NAME, folder)
-    if (
-        program == "moses2"
-        and len(tables) == len(reorderings) == 1
-        and (numbered or factors_of_table(tables[0][0]) == factors_of_table(reorderings[0][0]))
-    ):
-        _binarise(folder.absolute(), *tables[0], *reorderings[0], numbered)
+    for number, found in enumerate(read_components(config).values()):
+        if found.kind == "KENLM" and not _is_binary(found.get("path")):
+            run(moses("bin/build_binary"), found.get("path"), folder / f"{number}.lm")
+            found.set("path", str(folder.absolute() / f"{number}.lm"))
     write_model(folder, config)
+
+
+def _is_binary(language_model: str) -> bool:
+    with open_input(language_model) as stream:
+        return stream.read(len(_BINARY_LM)) == _BINARY_LM
 
 
 def _set_language_models(config: MosesConfig, files: list[Path]) -> None:
@@ -44,31 +49,53 @@ def _set_language_models(config: MosesConfig, files: list[Path]) -> None:
         write_weights(config, f"LM{number}", [str(0.5 / len(files))])
 
 
-def _binarise(
+def index(folder: Path, model: Path, keep: int) -> None:
+    build_index(read_model(model), folder / INDEX, keep)
+
+
+def copy_lexicon(lexicon: Path | None, folder: Path) -> None:
+    """A copy, so that a system keeps the entries that it was tuned with."""
+    shutil.copyfile(lexicon or LEXICONS / "en.tsv", folder / LEXICON)
+
+
+def make_engine(
     folder: Path,
-    table: Component,
-    table_file: Path,
-    reordering: Component,
-    reordering_file: Path,
-    numbered: bool,
+    model: Path,
+    index: Path,
+    keep: int,
+    program: str,
+    pop_limit: int,
+    factored: bool,
+    rewrite: str | None,
+    columns: list[str],
+    entailment: Path | None,
+    context: Path | None,
+    xml: str | None = None,
+    placeholders: bool = False,
+    lexicon: Path | None = None,
 ) -> None:
-    """Build one probing table that carries the reordering scores as a property of each row."""
-    with open_input(reordering_file) as stream:
-        orientations = {pair_of(row): row.split(b"|||")[2].strip() for row in stream}
-    # Moses gives a pair without reordering scores no cost.
-    free = b" ".join([b"1"] * reordering.width)
-    merged, probing = folder / "merged", folder / "probing"
-    with open_input(table_file) as stream, merged.open("wb") as output:
-        for row in stream:
-            fields = [field.strip() for field in row.split(b"|||")] + [b""] * 3
-            source = _TOKEN_NUMBER.sub(b"", fields[0]) if numbered else fields[0]
-            scores = b"{{LexRO %s}}" % orientations.get((source, fields[1]), free)
-            output.write(b" ||| ".join([*fields[:_FIELDS_BEFORE_PROPERTIES], scores]) + b"\n")
-    widths = ["--num-scores", table.width, "--num-lex-scores", reordering.width]
-    files = ["--input-pt", merged, "--output-dir", probing]
-    run(moses("bin/CreateProbingPT"), *files, *widths, "--log-prob")
-    merged.unlink()
-    table.set("name", table.name)
-    table.set("path", str(probing))
-    table.line.set_token(0, "ProbingPT")
-    reordering.set("property-index", "0")
+    config = read_model(model)
+    if xml:
+        config.replace(config.lines("xml-input") or [config.append("xml-input", "")], [xml])
+    if placeholders and not config.value("placeholder-factor"):
+        config.append("placeholder-factor", str(len(config.lines("input-factors")) or 1))
+    parts = {INDEX: index / INDEX}
+    parts |= {n: step / MODEL for n, step in ((ENTAILMENT, entailment), (CONTEXT, context)) if step}
+    if columns or rewrite:
+        copy_lexicon(lexicon, folder)
+    if program == "auto" and not moses("bin/moses2").exists():
+        program = "moses"
+    assemble(folder, config, System(program, pop_limit, keep, factored, rewrite, columns), parts)
+
+
+def write_rows(folder: Path, engine: Path, text: Path) -> None:
+    """Write the tuning set's input and tables, and a moses.ini for them with absolute paths."""
+    with Engine(engine) as loaded:
+        loaded.write_batch(read_lines(text / SOURCE), folder)
+    config = MosesConfig.read(folder / INI)
+    make_absolute(config)
+    # Tuning starts the decoder many times, and moses2 loads a probing table in no time.
+    if loaded.system.program == "moses2" and moses(BINARISER).exists():
+        binarise(config, folder.absolute(), moses(BINARISER))
+    write_model(folder, config)
+    loaded.system.write(folder)

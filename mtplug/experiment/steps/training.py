@@ -7,13 +7,11 @@ from tempfile import TemporaryDirectory
 from mtplug.experiment.programs import TRAIN_MODEL, moses, run, step_threads
 from mtplug.experiment.steps.text import (
     ALIGNMENT,
-    LEMMA,
-    POS,
     TARGET,
-    WORD,
     read_factor,
     write_lines,
 )
+from mtplug.translation.system import LEMMA, POS, WORD
 
 # Lemma and POS are translated together, and the word form is generated from them.
 _FACTORED = {

@@ -1,20 +1,94 @@
-"""Tuning with mert-moses.pl, and translating with the result."""
+"""Tuning on a text's shared rows, with our own optimiser or with mert-moses.pl."""
 
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from mtplug.context.annotation.context import INPUT_NAME
+import numpy as np
+
+from mtplug import evaluation
+from mtplug.experiment.folder import write_json
 from mtplug.experiment.programs import MERT_MOSES, moses, run, step_threads
-from mtplug.experiment.steps.model import INI, read_model, write_model
-from mtplug.experiment.steps.text import SOURCE, WORDS, write_lines
-from mtplug.io.reading import read_parallel
+from mtplug.experiment.steps.model import read_model, write_model
+from mtplug.experiment.steps.text import WORDS
+from mtplug.io.reading import read_lines
 from mtplug.moses.config.components import read_components
 from mtplug.moses.config.ini import MosesConfig
+from mtplug.moses.config.weights import read_weights, write_all_weights
 from mtplug.moses.config.widening import Layout, adopt_weights, layouts, table_layout
-from mtplug.tagging import split_joined
+from mtplug.support.errors import MtplugError
+from mtplug.translation.engine.decoder import Decoder
+from mtplug.translation.engine.rows import INPUT
+from mtplug.translation.system import INI, System
 
-OUTPUT = "output.tgt"
+OUTCOME = "tuning.json"
 _MIRA_EPOCHS = 20
 _BULKY = ("run*.gz", "run*.dat")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The chosen weights' BLEU on the tuning set, and that of each pass, the first included."""
+
+    bleu: float
+    history: list[float]
+
+    @classmethod
+    def read(cls, tuned: Path) -> "Outcome":
+        return cls(**json.loads((tuned / OUTCOME).read_bytes()))
+
+    @classmethod
+    def of_mert_moses(cls, tuned: Path, references: Path) -> "Outcome":
+        """Score the script's passes, of which it has kept the best."""
+        outputs = sorted(tuned.glob("run*.out"), key=lambda file: int(file.stem[len("run") :]))
+        passes = {file.name: file for file in outputs}
+        report = evaluation.score(passes, [references], tokenize="none", samples=0)
+        history = [estimate.value for estimate in report.estimates("bleu")]
+        return cls(max(history), history)
+
+
+def is_untuned(tuned: Path, engine: Path) -> bool:
+    """Whether a run ended, at whatever scale, on the weights that Moses gives a new model."""
+    config = read_model(engine)
+    start, end = read_weights(config), read_weights(read_model(tuned))
+    table = next(found for found in read_components(config).values() if found.is_table)
+    names = [name for name in start if not name.startswith("UnknownWordPenalty")]
+    first, last = (
+        np.array([w for name in names for w in each[name]], float) for each in (start, end)
+    )
+    unmoved = np.allclose(first * np.abs(last).sum(), last * np.abs(first).sum(), rtol=1e-3)
+    return unmoved and len(set(start.get(table.name, ()))) <= 1
+
+
+def _decoder(rows: Path) -> Decoder:
+    system = System.read(rows)
+    return Decoder(moses(f"bin/{system.program}"), system.pop_limit)
+
+
+def tune(folder: Path, rows: Path, text: Path, iterations: int, nbest: int, seed: int) -> None:
+    """Tune from the model's own weights until they settle."""
+    from mtplug.experiment.tuning import optimiser
+
+    config, decoder, lists = read_model(rows), _decoder(rows), Path("n-best")
+    options = ["-threads", str(step_threads()), "-n-best-list", str(lists), str(nbest), "distinct"]
+
+    def put_in_force(weights: Mapping[str, Sequence[float]]) -> None:
+        write_all_weights(config, {name: [f"{w:.6g}" for w in weights[name]] for name in weights})
+        write_model(folder, config)
+
+    def decode(weights: Mapping[str, Sequence[float]]) -> bytes:
+        put_in_force(weights)
+        if failure := decoder.run(folder, Path(INI), rows / INPUT, options).failure:
+            raise MtplugError(f"{decoder.program.name} failed: {failure}")
+        return (folder / lists).read_bytes()
+
+    start = {name: list(map(float, values)) for name, values in read_weights(config).items()}
+    references = list(read_lines(text / WORDS))
+    tuning = optimiser.tune(decode, references, start, seed=seed, iterations=iterations)
+    put_in_force(tuning.weights)
+    (folder / lists).unlink()
+    write_json(folder / OUTCOME, asdict(Outcome(tuning.bleu, tuning.history)))
 
 
 def _layouts(config: MosesConfig) -> dict[str, Layout]:
@@ -22,43 +96,25 @@ def _layouts(config: MosesConfig) -> dict[str, Layout]:
     return layouts(config, {table.name: table_layout(table.width) for table in tables})
 
 
-def _with_weights(system: Path, tuned: Path | None) -> MosesConfig:
-    """The system with a tuning's weights. Columns that the tuning did not have get 0."""
-    config = read_model(system)
-    if tuned:
-        theirs = read_model(tuned)
-        adopt_weights(config, _layouts(config), theirs, _layouts(theirs))
-    return config
-
-
-def _input(system: Path, text: Path) -> Path:
-    """A system with context columns brings its own copy of the input, with numbered tokens."""
-    return (system / INPUT_NAME if (system / INPUT_NAME).exists() else text / SOURCE).absolute()
-
-
-def _search_options(pop_limit: int) -> list[str]:
-    return ["-cube-pruning-pop-limit", str(pop_limit), "-threads", str(step_threads()), "-v", "0"]
-
-
-def tune(
+def tune_with_moses(
     folder: Path,
-    system: Path,
+    rows: Path,
     text: Path,
     start: Path | None,
     iterations: int,
     mira_step: float | None,
+    nbest: int,
     seed: int,
-    program: str,
-    pop_limit: int,
-    nbest: int = 100,
 ) -> None:
-    """Leave in moses.ini the weights that translated the tuning set best, the first included.
+    """Tune with batch MIRA or, without a `mira_step`, MERT, and keep the best pass's weights.
 
-    The optimiser is batch MIRA or, without a `mira_step`, MERT.
+    Columns that the tuning in `start` did not have begin at 0.
     """
-    folder, text = folder.absolute(), text.absolute()
-    begin = folder / "start.ini"
-    begin.write_bytes(bytes(_with_weights(system, start)))
+    folder, config, decoder = folder.absolute(), read_model(rows), _decoder(rows)
+    if start:
+        theirs = read_model(start)
+        adopt_weights(config, _layouts(config), theirs, _layouts(theirs))
+    (folder / "start.ini").write_bytes(bytes(config))
     # The script appends its next option without a blank.
     options = [f"--mertmertargs=-r {seed} ", f"--threads={step_threads()}"]
     if mira_step:
@@ -66,11 +122,11 @@ def tune(
         options = ["--batch-mira", f"--batch-mira-args={mira}"]
     run(
         moses(MERT_MOSES),
-        *(_input(system, text), text / WORDS, moses(f"bin/{program}"), begin),
+        *(rows.absolute() / INPUT, text.absolute() / WORDS, decoder.program, folder / "start.ini"),
         *options,
         f"--working-dir={folder}",
         f"--mertdir={moses('bin')}",
-        f"--decoder-flags={' '.join(_search_options(pop_limit))}",
+        f"--decoder-flags={' '.join(decoder.search_options)} -threads {step_threads()}",
         f"--maximum-iterations={iterations}",
         f"--nbest={nbest}",
         "--no-filter-phrase-table",
@@ -79,15 +135,4 @@ def tune(
     for pattern in _BULKY:
         for file in folder.glob(pattern):
             file.unlink()
-
-
-def translate(
-    folder: Path, system: Path, text: Path, tuned: Path, joined: bool, program: str, pop_limit: int
-) -> None:
-    write_model(folder, _with_weights(system, tuned))
-    decoder = [moses(f"bin/{program}"), "-f", folder / INI, *_search_options(pop_limit)]
-    run(*decoder, stdin=_input(system, text), stdout=folder / OUTPUT)
-    # A decoder that stops early can still report success.
-    lines = [line.rstrip(" ") for _, line in read_parallel(text / SOURCE, folder / OUTPUT)]
-    # An unknown `call_off` passes through the decoder whole.
-    write_lines(folder / OUTPUT, map(split_joined, lines) if joined else lines)
+    write_json(folder / OUTCOME, asdict(Outcome.of_mert_moses(folder, text / WORDS)))

@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from mtplug.moses.config.components import Component
@@ -73,8 +74,15 @@ def make_absolute(config: MosesConfig) -> list[str]:
             return name
         return as_config_path(found or Path.cwd() / name)
 
+    rewrite_paths(config, absolute)
+    return missing
+
+
+def rewrite_paths(config: MosesConfig, change: Callable[[str], str]) -> None:
+    """Replace the path of each file that Moses reads by what `change` makes of it."""
+
     def rewrite(line: Line, index: int, prefix: str, names: list[str]) -> None:
-        line.set_token(index, prefix + ",".join(map(absolute, names)))
+        line.set_token(index, prefix + ",".join(map(change, names)))
 
     for line in config.lines(*_KEYED_SECTIONS):
         for index, key, value in line.arguments():
@@ -84,4 +92,3 @@ def make_absolute(config: MosesConfig) -> list[str]:
         for line in config.lines(section):
             if index < len(line.tokens):
                 rewrite(line, index, "", [line.tokens[index]])
-    return missing

@@ -1,15 +1,15 @@
 """Joining each phrasal verb into one token, undoing that, and moving particles to their verbs."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import zip_longest
 
 from mtplug.io.reading import StrPath, decode, read_blocks
 from mtplug.io.writing import text_output
-from mtplug.tagging.matches import KINDS
+from mtplug.tagging.matches import KINDS, PhrasalVerb
 from mtplug.tagging.tagger import Tagger
 from mtplug.tagging.text.formats import TagSummary, write_lines
-from mtplug.tagging.text.streaming import BOM, Line, tag_file
+from mtplug.tagging.text.streaming import BOM, Line, of_kinds, tag_file
 
 JOINER = "_"
 ADVERBIAL_KINDS = ("particle", "literal")
@@ -44,6 +44,16 @@ def _gather(line: Line, delimiter: str | None) -> str:
                 pieces[2 * position] = pieces[2 * position + 1] = ""
         text = "".join(pieces)
     return line.opening + text + line.ending
+
+
+def join_line(line: str, pvs: Sequence[PhrasalVerb], delimiter: str = "|") -> str:
+    """What `join_text` makes of one line with these phrasal verbs."""
+    return _gather(Line(0, "", _hide(line), "", False, list(pvs)), delimiter)
+
+
+def move_line(line: str, pvs: Sequence[PhrasalVerb]) -> str:
+    """What `move_particles` makes of one line with these phrasal verbs."""
+    return _gather(Line(0, "", line, "", False, of_kinds(list(pvs), ADVERBIAL_KINDS)), None)
 
 
 def join_text(

@@ -1,16 +1,14 @@
-"""Choosing an optimiser that works in this Moses.
+"""Finding out whether batch MIRA works in this Moses.
 
 Moses' `kbmira` compares each hypothesis with itself when it looks for duplicates. With some
 versions of Boost it then discards most of the n-best lists, and tuning makes the system worse.
 """
 
-import logging
 import re
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mtplug.experiment.config import Experiment
 from mtplug.support.errors import MtplugError
 
 _FAULT = (
@@ -41,18 +39,6 @@ def mira_is_sound(kbmira: Path) -> bool:
     return float(found[1]) > 0.99
 
 
-def with_sound_optimizer(experiment: Experiment, moses_home: Path | None) -> Experiment:
-    """Put MERT in place of a faulty batch MIRA, unless that was asked for by name."""
-    kbmira = moses_home and moses_home / "bin/kbmira"
-    # Only a dry run gets this far without Moses.
-    if (
-        experiment.tune.optimizer == "mert"
-        or not (kbmira and kbmira.is_file())
-        or mira_is_sound(kbmira)
-    ):
-        return experiment
-    if experiment.tune.optimizer == "mira":
-        raise MtplugError(f'{_FAULT}. Or set optimizer = "mert" under [tune].')
-    logging.getLogger(__name__).warning("Tuning with MERT. %s.", _FAULT)
-    tune = experiment.tune.model_copy(update={"optimizer": "mert"})
-    return experiment.model_copy(update={"tune": tune})
+def check_mira(kbmira: Path) -> None:
+    if not mira_is_sound(kbmira):
+        raise MtplugError(f"{_FAULT}. Or leave out tune.optimizer, to use mtplug's own.")

@@ -1,0 +1,1 @@
+"""From prepared sentences to Moses' words: the one path that experiments and systems share."""

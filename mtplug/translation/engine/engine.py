@@ -1,0 +1,227 @@
+"""Translating prepared lines with a system, in batches that each get a Moses run of their own."""
+
+import shutil
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+from typing import NamedTuple, Self
+
+from mtplug.io.reading import StrPath
+from mtplug.moses.config.ini import MosesConfig
+from mtplug.support.errors import InputError
+from mtplug.support.threads import available_cores
+from mtplug.tagging import PhrasalVerb
+from mtplug.translation.engine.answers import LostSentenceError, Phrase, read_answer, trace_option
+from mtplug.translation.engine.columns import Columns
+from mtplug.translation.engine.decoder import Decoder, is_chart, moses_file, takes_xml
+from mtplug.translation.engine.rows import INPUT, RowBuilder
+from mtplug.translation.engine.sentences import Sentence
+from mtplug.translation.system import FILES, INI, System
+
+#: Plain rows are shared by a batch's sentences. Context rows are not, and grow with the batch.
+_BATCH_TOKENS, _CONTEXT_BATCH_TOKENS = 12_000, 1_500
+
+
+class VerbTranslation(NamedTuple):
+    """A phrasal verb, the source phrases that Moses put it in, and what it made of them."""
+
+    lemma: str
+    words: str
+    source: str
+    translation: str
+
+
+@dataclass
+class Decoded:
+    """A line's translation as Moses' tokens and, if they were asked for, its phrasal verbs."""
+
+    words: list[str] = field(default_factory=list)
+    verbs: list[VerbTranslation] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Part:
+    """A line or a piece of one: as given, and as Moses gets it, with each word's new place."""
+
+    line: int
+    given: Sentence
+    sentence: Sentence
+    places: Sequence[int]
+    pvs: Sequence[PhrasalVerb]
+
+
+class Engine:
+    """A system's rows and decoder. `config` replaces its moses.ini, to try other weights."""
+
+    def __init__(
+        self,
+        folder: StrPath,
+        *,
+        moses: StrPath | None = None,
+        threads: int | None = None,
+        config: MosesConfig | None = None,
+    ) -> None:
+        self.folder = Path(folder).absolute()
+        self.system = System.read(Path(folder))
+        self.config = config or MosesConfig.read(self.folder / INI)
+        self.columns = Columns(self.folder, self.system)
+        self.xml = takes_xml(self.config)
+        self._moses, self._threads = moses, threads or available_cores()
+        self._rows = RowBuilder(self.folder, self.system, self.config, self.columns)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._rows.close()
+
+    def program(self) -> Path:
+        """The decoder that the system was tuned with."""
+        return moses_file(self._moses, f"bin/{self.system.program}")
+
+    def write_batch(self, lines: Iterable[str], folder: Path) -> None:
+        """Write all that Moses needs to translate these lines, each in one piece, in `folder`."""
+        sentences = [(0, Sentence.parse(line, self.xml)) for line in lines]
+        self._write(self._parts(sentences, explain=False), folder)
+
+    def translate(
+        self,
+        lines: Iterable[str],
+        *,
+        explain: bool = False,
+        path: StrPath | None = None,
+        first_line: int = 1,
+    ) -> Iterator[Decoded]:
+        """Yield a translation for each line. An error names `path` and counts from `first_line`."""
+        number, current = None, Decoded()
+        for part, phrases in self._decode(self._batches(lines, first_line), explain, path):
+            if part.line != number and number is not None:
+                yield current
+                current = Decoded()
+            number = part.line
+            current.words += self._finish([word for phrase in phrases for word in phrase.words])
+            current.verbs += [self._trace(pv, part, phrases) for pv in part.pvs if explain]
+        if number is not None:
+            yield current
+
+    def _batches(self, lines: Iterable[str], first: int) -> Iterator[list[tuple[int, Sentence]]]:
+        """Numbered sentences, in rounds of one batch for each thread, all of about one size."""
+        limit = _CONTEXT_BATCH_TOKENS if self.columns.stage else _BATCH_TOKENS
+        waiting: list[tuple[int, Sentence]] = []
+        size = 0
+        for number, line in enumerate(lines, first):
+            whole = Sentence.parse(line, self.xml)
+            for sentence in whole.parts() if whole.words else [whole]:
+                waiting.append((number, sentence))
+                size += len(sentence.words) + 1
+                if size >= limit * self._threads:
+                    yield from _shared_out(waiting, self._threads)
+                    waiting, size = [], 0
+        yield from _shared_out(waiting, self._threads)
+
+    def _parts(self, batch: Sequence[tuple[int, Sentence]], explain: bool) -> list[_Part]:
+        how = self.system.rewrite
+        if not (how or explain):
+            return [_Part(line, given, given, (), ()) for line, given in batch]
+        from mtplug.translation.engine.rewriting import rewrite
+
+        parts = []
+        tagged = self.columns.tagger.tag_lines(given.text for _, given in batch)
+        for (line, given), pvs in zip(batch, tagged, strict=True):
+            new, places = rewrite(given, pvs, how) if how else (given, range(len(given.words)))
+            parts.append(_Part(line, given, new, places, pvs))
+        return parts
+
+    def _write(self, parts: Sequence[_Part], folder: Path) -> None:
+        self._rows.write([part.sentence for part in parts], folder)
+        (folder / INI).write_bytes(bytes(self.config))
+        # Through this link, the system's own path may hold what a moses.ini cannot.
+        (folder / FILES).symlink_to(self.folder / FILES)
+
+    def _decode(
+        self, batches: Iterable[list[tuple[int, Sentence]]], explain: bool, path: StrPath | None
+    ) -> Iterator[tuple[_Part, list[Phrase]]]:
+        """Build the next batch's rows while earlier ones are decoded, each by one thread."""
+        decoder = Decoder(self.program(), self.system.pop_limit)
+        options = ["-threads", "1", trace_option(is_chart(self.config))]
+
+        def run(parts: list[_Part], folder: Path) -> list[tuple[_Part, list[Phrase]]]:
+            full = [part for part in parts if part.sentence.words]
+            found: Iterator[list[Phrase]] = iter(())
+            try:
+                if full:
+                    answer = decoder.run(folder, Path(INI), folder / INPUT, options)
+                    found = iter(read_answer(answer, [part.sentence for part in full]))
+            except LostSentenceError as error:
+                problem = f"{decoder.program.name} did not translate this line: {error}"
+                remedy = "check that this Moses runs, and has enough memory"
+                line = full[error.index].line
+                raise InputError(problem, path=path or "input", line=line, remedy=remedy) from None
+            shutil.rmtree(folder)
+            return [(part, next(found) if part.sentence.words else []) for part in parts]
+
+        pending: deque[Future[list[tuple[_Part, list[Phrase]]]]] = deque()
+        with (
+            TemporaryDirectory(prefix="mtplug-") as scratch,
+            ThreadPoolExecutor(self._threads) as pool,
+        ):
+            try:
+                for batch in batches:
+                    parts, folder = self._parts(batch, explain), Path(mkdtemp(dir=scratch))
+                    self._write([part for part in parts if part.sentence.words], folder)
+                    pending.append(pool.submit(run, parts, folder))
+                    while pending and (pending[0].done() or len(pending) > 2 * self._threads):
+                        yield from pending.popleft().result()
+                while pending:
+                    yield from pending.popleft().result()
+            finally:
+                decoder.stop()
+
+    def _finish(self, words: list[str]) -> list[str]:
+        if self.system.rewrite != "joined":
+            return words
+        from mtplug.tagging import split_joined
+
+        # An unknown `call_off` passes through the decoder whole.
+        return split_joined(" ".join(words)).split(" ") if words else []
+
+    def _trace(self, pv: PhrasalVerb, part: _Part, phrases: list[Phrase]) -> VerbTranslation:
+        own = (pv.verb, *pv.particles)
+        places = {part.places[at] for at in own}
+        used = [at for at, phrase in enumerate(phrases) if places.intersection(phrase.source)]
+        covered = {place for at in used for place in phrases[at].source}
+        source = {
+            at: [part.given.words[at]] for at, new in enumerate(part.places) if new in covered
+        }
+        return VerbTranslation(
+            pv.lemma,
+            _with_gaps({at: [part.given.words[at]] for at in own}),
+            _with_gaps(source),
+            _with_gaps({at: self._finish(phrases[at].words) for at in used}),
+        )
+
+
+def _with_gaps(pieces: dict[int, list[str]]) -> str:
+    """Join the words of numbered pieces, with `…` between pieces that are not neighbours."""
+    words: list[str] = []
+    for number, piece in pieces.items():
+        words += ["…", *piece] if words and number - 1 not in pieces else piece
+    return " ".join(words)
+
+
+def _shared_out(
+    sentences: list[tuple[int, Sentence]], count: int
+) -> Iterator[list[tuple[int, Sentence]]]:
+    """Cut into at most `count` batches with about the same number of words."""
+    batches: list[list[tuple[int, Sentence]]] = [[] for _ in range(count)]
+    total, done = sum(len(sentence.words) + 1 for _, sentence in sentences), 0
+    for numbered in sentences:
+        batches[done * count // total].append(numbered)
+        done += len(numbered[1].words) + 1
+    return filter(None, batches)

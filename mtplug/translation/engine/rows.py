@@ -1,0 +1,124 @@
+"""Building the small tables that Moses needs for one batch of sentences."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from isal import isal_zlib
+
+from mtplug.moses.config.components import Component, read_components
+from mtplug.moses.config.ini import MosesConfig
+from mtplug.moses.tokens import Factors, split_tokens
+from mtplug.support.errors import InputError
+from mtplug.translation.engine.columns import Columns
+from mtplug.translation.engine.decoder import is_chart
+from mtplug.translation.engine.index import IndexedTable, factors_of_table, open_index
+from mtplug.translation.engine.sentences import Sentence
+from mtplug.translation.system import INDEX, System, factors_of
+
+INPUT = "input.txt"
+
+
+@dataclass(frozen=True)
+class _Table:
+    component: Component
+    index: IndexedTable
+
+
+def _text(rows: Iterable[bytes]) -> bytes:
+    return b"\n".join([*rows, b""])
+
+
+class RowBuilder:
+    """Writes a batch's input and tables under the names that the system's moses.ini gives them."""
+
+    def __init__(self, folder: Path, system: System, config: MosesConfig, columns: Columns) -> None:
+        self._system, self._columns, self._path = system, columns, folder / INDEX
+        self._store = open_index(self._path)
+        components = read_components(config)
+        self._tables = [
+            _Table(components[name], IndexedTable(self._store, name)) for name in system.indexed
+        ]
+        self._is_chart = is_chart(config)
+        self._input_factors = [int(line.content) for line in config.lines("input-factors")] or [0]
+
+    def close(self) -> None:
+        self._store.close()
+
+    def write(self, sentences: Sequence[Sentence], folder: Path) -> None:
+        try:
+            words, tables = self._in_context(sentences) or self._plain(sentences)
+        except (sqlite3.Error, isal_zlib.error) as error:
+            problem, remedy = f"the index is damaged ({error})", "copy or export the system again"
+            raise InputError(problem, path=self._path, remedy=remedy) from error
+        lines = map(Sentence.marked_up, sentences, words)
+        (folder / INPUT).write_bytes(_text(line.encode() for line in lines))
+        for table, text in zip(self._tables, tables, strict=False):
+            (folder / table.component.get("path")).write_bytes(text)
+
+    def _plain(self, sentences: Sequence[Sentence]) -> tuple[list[list[str]], list[bytes]]:
+        # Tables on the same factors hold the same phrases, so a reordering table needs no search.
+        sources: dict[tuple[int, ...], set[bytes]] = {}
+        texts = []
+        for table in self._tables:
+            known = sources.setdefault(factors_of_table(table.component)[0], set())
+            own = (
+                self._sources(table, sentences) if table.component.is_table or not known else known
+            )
+            known |= own
+            texts.append(self._rows(table, own))
+        return [sentence.words for sentence in sentences], texts
+
+    def _in_context(
+        self, sentences: Sequence[Sentence]
+    ) -> tuple[list[list[str]], list[bytes]] | None:
+        if not (stage := self._columns.stage):
+            return None
+        phrases, *reorderings = self._tables
+        found: dict[bytes, list[bytes]] = {}
+        if self._columns.static:  # These are far quicker for all the rows at once.
+            for row in self._rows(phrases, self._sources(phrases, sentences)).splitlines(True):
+                found.setdefault(row.partition(b" |||")[0], []).append(row)
+
+        def lookup(phrase: bytes) -> tuple[list[bytes], list[bytes]]:
+            rows = found.get(phrase) or self._rows(phrases, [phrase]).splitlines(True)
+            others = (self._rows(table, [phrase]) for table in reorderings if rows)
+            return rows, b"".join(others).splitlines(True)
+
+        made = stage.build([sentence.text for sentence in sentences], lookup)
+        return list(map(split_tokens, made.input)), [made.table, made.reordering]
+
+    def _sources(self, table: _Table, sentences: Sequence[Sentence]) -> set[bytes]:
+        wanted = factors_of_table(table.component)[0]
+        sources: set[bytes] = set()
+        for sentence in sentences:
+            words = [word.encode() for word in sentence.words]
+            if self._system.factored:
+                places = [self._input_factors.index(factor) for factor in wanted]
+                split = (word.split(b"|") for word in words)
+                words = [b"|".join(parts[place] for place in places) for parts in split]
+            if self._is_chart:
+                words = [b"<s>", *words, b"</s>"]
+            sources.update(table.index.sources_in(words, rules=self._is_chart))
+        return sources
+
+    def _rows(self, table: _Table, sources: Iterable[bytes]) -> bytes:
+        """The rows of these phrases in Moses' order, with their static columns."""
+        ordered = sorted(sources, key=lambda source: source + b" |||")
+        text = _text(row for source in ordered for row in table.index.rows(source))
+        width = self._system.widened.get(table.component.name)
+        if not (text and width and self._columns.static):
+            return text
+        from mtplug.features.annotation.table import annotate_rows
+        from mtplug.moses.table.scanning import scan
+
+        inputs, outputs = factors_of_table(table.component)
+        target = Factors().select(outputs)
+        batch = scan(
+            text,
+            width,
+            factors=factors_of(self._system.factored).select(inputs),
+            target_factors=Factors() if target.text is None else target,
+        )
+        return annotate_rows(batch, self._columns.static)

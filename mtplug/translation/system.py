@@ -1,0 +1,99 @@
+"""The folder that holds a translation system. docs/formats/system.md describes it."""
+
+import glob
+import json
+import os
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from mtplug.io.reading import read_text
+from mtplug.moses.config.ini import MosesConfig
+from mtplug.moses.config.paths import rewrite_paths
+from mtplug.moses.tokens import Factors
+from mtplug.support.errors import InputError, refuse_newer
+
+FORMAT, VERSION = "mtplug system", 1
+MANIFEST, INI, INDEX, FILES = "system.json", "moses.ini", "tables.sqlite", "files"
+LEXICON, ENTAILMENT, CONTEXT = "lexicon.tsv", "entailment.model", "context.model"
+TRUECASER, RECASER = "truecaser.txt", "recaser.json"
+WORD, LEMMA, POS = 0, 1, 2
+
+Casing = Literal["lower", "true", "natural"]
+
+
+def factors_of(factored: bool) -> Factors:
+    return Factors(WORD, LEMMA, POS) if factored else Factors()
+
+
+@dataclass(frozen=True)
+class TextForm:
+    """The text that a system was trained on."""
+
+    language: str | None = None
+    casing: Casing = "lower"
+    tokenised_by_user: bool = False
+    #: Whether its translations are all in lower case, and so need their capitals back.
+    recases: bool = False
+
+
+@dataclass(frozen=True)
+class System:
+    """What a system does with a sentence, beyond what its moses.ini says."""
+
+    program: str
+    pop_limit: int
+    keep: int = 0
+    factored: bool = False
+    #: "moved" or "joined", if phrasal verbs are rewritten before anything else.
+    rewrite: str | None = None
+    columns: list[str] = field(default_factory=list)
+    #: The features whose rows come from the index.
+    indexed: list[str] = field(default_factory=list)
+    #: The phrase tables that get the columns, each with its own number of scores.
+    widened: dict[str, int] = field(default_factory=dict)
+    text: TextForm = TextForm()
+    made_from: dict[str, Any] = field(default_factory=dict)
+    #: The size of each file of an exported system, which shows up a copy that was cut short.
+    sizes: dict[str, int] = field(default_factory=dict)
+
+    def write(self, folder: Path) -> None:
+        manifest = {"format": FORMAT, "version": VERSION} | asdict(self)
+        (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
+
+    @classmethod
+    def read(cls, folder: Path) -> "System":
+        if not (folder / MANIFEST).is_file():
+            problem = f"this is not a translation system, as it has no {MANIFEST}"
+            raise InputError(problem, path=folder, remedy="make one with `mtplug export`")
+        remedy = "copy or export the system again"
+        try:
+            manifest = json.loads(read_text(folder / MANIFEST))
+            if manifest.pop("format") != FORMAT:
+                raise ValueError("it is of another format")
+            refuse_newer(manifest.pop("version"), VERSION, folder)
+            system = cls(**manifest | {"text": TextForm(**manifest["text"])})
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            problem = f"the file is damaged ({error})"
+            raise InputError(problem, path=folder / MANIFEST, remedy=remedy) from error
+        for name, size in system.sizes.items():
+            if not (folder / name).is_file() or (folder / name).stat().st_size != size:
+                problem = "the file is missing, or has changed since it was exported"
+                raise InputError(problem, path=folder / name, remedy=remedy)
+        return system
+
+
+def link_files(config: MosesConfig, folder: Path) -> None:
+    """Link each file that `config` names by an absolute path into the folder, and name it there."""
+    (folder / FILES).mkdir()
+    linked: dict[str, str] = {}
+
+    def link(name: str) -> str:
+        if os.path.isabs(name) and name not in linked:
+            linked[name] = f"{FILES}/{len(linked)}.{Path(name).name}"
+            # A binary model is named by the stem of its files.
+            for file in [name] if os.path.exists(name) else glob.glob(f"{glob.escape(name)}.*"):
+                (folder / (linked[name] + file.removeprefix(name))).symlink_to(file)
+        return linked.get(name, name)
+
+    rewrite_paths(config, link)

@@ -1,0 +1,1 @@
+"""From raw text to the tokens that a model expects, and from its tokens back to text."""
