@@ -15,6 +15,7 @@ from mtplug.io.guard import StrPath as StrPath
 from mtplug.io.guard import record_input
 from mtplug.support.errors import InputError
 from mtplug.support.progress import progress
+from mtplug.support.threads import available_cores
 
 BLOCK_BYTES = 1 << 20
 MAX_LINE_BYTES = 64 << 20
@@ -61,16 +62,40 @@ def _open_raw(path: StrPath) -> Any:
 
 
 @contextmanager
-def open_input(path: StrPath, *, label: str | None = None) -> Iterator[BinaryIO]:
+def _parallel_bzip2(
+    path: StrPath, advance: Callable[[float], None] | None, threads: int | None
+) -> Iterator[Callable[[Any], int]]:
+    """Yield a `readinto` that decompresses ahead on several cores, which takes a real file."""
+    import indexed_bzip2
+
+    with indexed_bzip2.open(os.fspath(path), threads or available_cores()) as plain:
+
+        def fill(buffer: Any) -> int:
+            bits_before = plain.tell_compressed()
+            size: int = plain.readinto(buffer)
+            if advance:
+                advance((plain.tell_compressed() - bits_before) / 8)
+            return size
+
+        yield fill
+
+
+@contextmanager
+def open_input(
+    path: StrPath, *, label: str | None = None, threads: int | None = None
+) -> Iterator[BinaryIO]:
     """Open a file, decompressing gzip, bzip2, xz or zstd. With a `label`, show a progress bar."""
     with ExitStack() as stack:
         raw = stack.enter_context(_open_raw(path))
         size = os.path.getsize(path) if os.path.isfile(path) else None
         advance = stack.enter_context(progress(label, size)) if label else None
-        # With no name to go by, xopen goes by the content. Single reads let Ctrl-C through.
-        nameless = io.BufferedReader(_Source(raw.readinto1, path, advance))
-        plain: Any = stack.enter_context(xopen(nameless, "rb", threads=0))
-        yield cast(BinaryIO, io.BufferedReader(_Source(plain.readinto, path, None)))
+        if path != "-" and (size or 0) > BLOCK_BYTES and raw.peek().startswith(b"BZh"):
+            fill = stack.enter_context(_parallel_bzip2(path, advance, threads))
+        else:
+            # With no name to go by, xopen goes by the content. Single reads let Ctrl-C through.
+            nameless = io.BufferedReader(_Source(raw.readinto1, path, advance))
+            fill = stack.enter_context(xopen(nameless, "rb", threads=0)).readinto
+        yield cast(BinaryIO, io.BufferedReader(_Source(fill, path, None)))
 
 
 def without_bom(start: bytes) -> bytes:
@@ -79,10 +104,15 @@ def without_bom(start: bytes) -> bytes:
 
 
 def read_blocks(
-    path: StrPath, *, size: int = BLOCK_BYTES, label: str | None = None, keep_bom: bool = True
+    path: StrPath,
+    *,
+    size: int = BLOCK_BYTES,
+    label: str | None = None,
+    keep_bom: bool = True,
+    threads: int | None = None,
 ) -> Generator[bytes, None, None]:
     """Yield a file's bytes in blocks of whole lines. Only the last may lack its newline."""
-    with open_input(path, label=label) as stream:
+    with open_input(path, label=label, threads=threads) as stream:
         while block := stream.read(size):
             rest = b"" if block.endswith(b"\n") else stream.readline(MAX_LINE_BYTES)
             if len(rest) == MAX_LINE_BYTES:

@@ -14,13 +14,11 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
-from isal import igzip_threaded
 from xopen import xopen
 
 from mtplug.io.guard import StrPath, record_input, record_output, refuse_input, writing_to
 from mtplug.support.errors import InputError
 
-_GZIP_LEVEL = 1
 _WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 COMPRESSIONS = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
 # These are links to a regular file when the shell has redirected them to one.
@@ -187,7 +185,7 @@ def raw_output(
 
 @contextmanager
 def atomic_output(
-    path: StrPath, *, inputs: Iterable[StrPath | None] = (), editing: bool = False, threads: int = 1
+    path: StrPath, *, inputs: Iterable[StrPath | None] = (), editing: bool = False
 ) -> Iterator[BinaryIO]:
     """Write a file that appears on success only, compressed if its suffix says so.
 
@@ -198,9 +196,6 @@ def atomic_output(
     with raw_output(path, inputs=inputs, editing=editing) as raw:
         if compression is None:
             yield raw
-        elif compression == "gz" and threads > 1:  # xopen would give ISA-L one thread only.
-            with igzip_threaded.open(raw, "wb", _GZIP_LEVEL, threads=threads) as stream:
-                yield stream
         else:
             with xopen(raw, "wb", threads=0, format=compression) as stream:
                 yield stream

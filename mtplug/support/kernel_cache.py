@@ -49,6 +49,8 @@ def _describe(value: Any, names: list[str], seen: set[int]) -> Iterator[object]:
         if id(value) not in seen:
             seen.add(id(value))
             yield from _describe_kernel(value, seen)
+    elif hasattr(value, "__wrapped__") and _is_own(sys.modules[value.__module__]):  # An intrinsic.
+        yield list(_code_parts(value.__wrapped__.__code__))
     elif isinstance(value, numba.types.BaseTuple):
         yield getattr(value, "fields", None)
         yield from _describe(tuple(value), names, seen)
@@ -116,6 +118,11 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
 
 def attach_cache(kernel: Any) -> Any:
+    # Numba would compile a kernel anew for each constant that another kernel passes to it.
+    typing = kernel.get_call_template
+    kernel.get_call_template = lambda given, named: typing(
+        tuple(map(numba.types.unliteral, given)), named
+    )
     # Raised if neither the install folder nor the user's cache folder is writable.
     with suppress(RuntimeError):
         kernel._cache = _Cache(kernel)

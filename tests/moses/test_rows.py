@@ -103,3 +103,14 @@ def test_a_row_shows_words_without_factors_escapes_or_label():
 def test_neighbouring_rows_share_their_source_phrase():
     batch = scan(b"a ||| x ||| 1\na ||| y ||| 1\nb ||| x ||| 1\na ||| z ||| 1\n", 1)
     assert batch.phrase_of_row.tolist() == [0, 0, 1, 2]
+
+
+@given(st.text("01.e- ", max_size=9), st.integers(0, 70), st.integers(0, 70))
+def test_scores_are_checked_alike_at_any_place_in_a_block(scores, before, after):
+    numbers = [re.fullmatch(r"-?(\d+\.?\d*|\.\d+)(e-?\d+)?", score) for score in scores.split()]
+    block = f"{'a' * before}|||b|||1 {scores}|||{'c' * after}".encode()
+    if all(numbers):
+        assert scan(block, 1 + len(numbers)).target_starts[0] == before + len("|||")
+    else:
+        with pytest.raises(RowError, match="not a number"):
+            scan(block, 1 + len(numbers))

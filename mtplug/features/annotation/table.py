@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +19,8 @@ from mtplug.features.annotation.manifest import (
 from mtplug.features.annotation.repeats import repeated_columns
 from mtplug.features.annotation.summary import TableSummary
 from mtplug.features.protocol import Feature, remarks_of, settings_of
+from mtplug.io.packing import BlockOutput, Packed, block_output
 from mtplug.io.reading import StrPath, read_blocks
-from mtplug.io.writing import atomic_output
 from mtplug.moses.table.batch import Batch, RowError, Tally
 from mtplug.moses.table.kinds import first_row_width, is_reordering
 from mtplug.moses.table.new_scores import MAX_VALUE, insert_scores
@@ -32,6 +32,7 @@ from mtplug.support.threads import available_cores, map_in_order
 BLOCK_BYTES = 2 << 20
 #: Each thread holds a few blocks, and beyond this many the one reading thread sets the pace.
 MAX_THREADS = 8
+_LARGE_ARRAY_BYTES = 31 << 20
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ class TableJob:
 
 
 class _Part(NamedTuple):
+    """An annotated batch."""
+
     text: memoryview
     rows: int
     fired: NDArray[np.int64]
@@ -124,16 +127,18 @@ def _refuse_repeats(annotated: bytes, summary: TableSummary) -> None:
         )
 
 
-def _write(parts: Iterable[_Part], stream: BinaryIO, summary: TableSummary, tally: Tally) -> str:
+def _write(
+    parts: Iterable[tuple[_Part, Packed]], output: BlockOutput, summary: TableSummary, tally: Tally
+) -> str:
     """Write the parts and sum up what they hold. Return the first row's fingerprint."""
     fired = np.zeros(len(summary.columns), np.int64)
     lowest, highest = np.full(len(fired), np.inf), np.full(len(fired), -np.inf)
     head = b""
-    for part in parts:
+    for part, packed in parts:
         if not head:
             head = bytes(part.text)
             _refuse_repeats(head, summary)
-        stream.write(part.text)
+        output.write(packed)
         summary.rows += part.rows
         tally |= {name: tally.get(name, 0) + count for name, count in part.tally.items()}
         fired += part.fired
@@ -165,8 +170,12 @@ def annotate_table(
 ) -> tuple[TableSummary, Manifest]:
     """Write the annotated table. The caller stores the manifest."""
     columns = column_names(features)
+    # Once glibc has freed so large an array, it reuses smaller ones instead of mapping each anew.
+    np.empty(_LARGE_ARRAY_BYTES, np.uint8)
     threads = min(threads or available_cores(), MAX_THREADS)
-    with closing(read_blocks(job.source, size=BLOCK_BYTES, label="Annotating")) as later:
+    with closing(
+        read_blocks(job.source, size=BLOCK_BYTES, label="Annotating", threads=threads)
+    ) as later:
         head = next(later, b"")
         blocks: Iterator[bytes] = chain([head] if head else [], later)
         width = _checked_width(job, head)
@@ -179,16 +188,17 @@ def annotate_table(
         def read(block: bytes) -> Batch:
             return scan(block, width, own_width, job.factors, job.target_factors)
 
-        def work(block: bytes) -> _Part:
-            return _annotate_batch(read(block), features)
+        def work(block: bytes) -> tuple[_Part, Packed]:
+            part = _annotate_batch(read(block), features)
+            return part, output.pack(part.text)
 
         if job.context:
             blocks = job.context.copy_rows(_scanned(blocks, read, job.source), job.name, job.source)
 
         tally: Tally = {}
         try:
-            with atomic_output(job.output, threads=threads) as stream:
-                first_row = _write(map_in_order(work, blocks, threads), stream, summary, tally)
+            with block_output(job.output) as output:
+                first_row = _write(map_in_order(work, blocks, threads), output, summary, tally)
         except RowError as error:
             raise error.located(job.source, summary.rows) from error
     settings: dict[str, str] = {}

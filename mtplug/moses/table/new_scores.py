@@ -7,7 +7,7 @@ from numba import types
 from numpy.typing import NDArray
 
 from mtplug.moses.table.batch import Batch, Offsets
-from mtplug.support.kernels import kernel, loop
+from mtplug.support.kernels import helper, loop
 
 #: Moses keeps a score in a 32-bit float, which holds exp(v) only for v within this.
 MAX_VALUE = 87.0
@@ -22,7 +22,7 @@ _POWERS = 10.0 ** np.arange(_SMALLEST_POWER, -_SMALLEST_POWER + 1)
 _memmove = types.ExternalFunction("memmove", types.intp(types.intp, types.intp, types.intp))
 
 
-@loop
+@helper
 def _write_exp(out: NDArray[np.uint8], at: int, value: float) -> int:
     """Write a space and exp(value) to six significant digits. Return where it ends."""
     exponent = math.floor(value / math.log(10))
@@ -49,7 +49,7 @@ def _write_exp(out: NDArray[np.uint8], at: int, value: float) -> int:
     return end
 
 
-@kernel
+@loop
 def _splice(
     data: NDArray[np.uint8],
     cuts: Offsets,

@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 
 from mtplug.moses.table.batch import Batch, Offsets, RowError
 from mtplug.moses.tokens import Factors
-from mtplug.support.kernels import kernel, loop
+from mtplug.support.bitmasks import WINDOW, bytes_between, count_bits, lowest_bit
+from mtplug.support.kernels import helper, loop
 
-_NEWLINE, _RETURN, _SPACE, _PIPE = b"\n\r |"
+_NEWLINE, _RETURN, _SPACE, _PIPE, _ZERO, _NINE, _DOT, _LETTER_E, _MINUS = b"\n\r |09.e-"
+#: The places in a window at which all of a `|||` fits.
+_WHOLE_SEPARATORS = (1 << (WINDOW - 2)) - 1
 _PLAIN = Factors()
 _BATCH_ARRAYS = [field.name for field in fields(Batch) if field.type is Offsets]
 
-_memchr = types.ExternalFunction("memchr", types.intp(types.intp, types.intc, types.intp))
 _memcmp = types.ExternalFunction("memcmp", types.intc(types.intp, types.intp, types.intp))
 
 # An automaton for blank-separated numbers. A byte's transitions are packed into one word, and a
@@ -42,27 +44,49 @@ for _bytes, _moves in _TRANSITIONS.items():
     _STEPS[list(_bytes)] = _pack(_moves)
 
 
-@loop
-def _find(data: NDArray[np.uint8], byte: int, start: int, end: int) -> int:
-    base = np.intp(data.ctypes.data)
-    found = _memchr(base + start, byte, end - start)
-    return int(found - base) if found else end
-
-
-@loop
+@helper
 def line_end(data: NDArray[np.uint8], start: int) -> int:
-    return _find(data, _NEWLINE, start, len(data))
+    """Where the next line feed is, or the end."""
+    while start < len(data):
+        found = bytes_between(data, start, _NEWLINE, _NEWLINE)
+        if found:
+            return start + int(lowest_bit(found))
+        start += WINDOW
+    return len(data)
 
 
-@loop
+@helper
 def field_end(data: NDArray[np.uint8], start: int, end: int) -> int:
-    """Where the next `|||` is, or `end`."""
-    while start + 2 < end:
-        start = _find(data, _PIPE, start, end - 2)
-        if start + 2 < end and data[start + 1] == _PIPE and data[start + 2] == _PIPE:
-            return start
-        start += 1
+    """Where the next `|||` is, or the line's `end`."""
+    while start < end:
+        pipes = bytes_between(data, start, _PIPE, _PIPE)
+        found = pipes & (pipes >> 1) & (pipes >> 2) & _WHOLE_SEPARATORS
+        if found:
+            return min(start + int(lowest_bit(found)), end)
+        start += WINDOW - 2
     return end
+
+
+@helper
+def _count_usual_numbers(data: NDArray[np.uint8], start: int, end: int) -> int:
+    """Like `_count_numbers`, for a short range of the forms 1, 0.25 and 4.1e-05 alone."""
+    if end - start >= WINDOW - 1:
+        return -1
+    filled = ((1 << (end - start)) - 1) & ~bytes_between(data, start, _SPACE, _SPACE)
+    digits = filled & bytes_between(data, start, _ZERO, _NINE)
+    points = filled & bytes_between(data, start, _DOT, _DOT)
+    exponents = filled & bytes_between(data, start, _LETTER_E, _LETTER_E)
+    signs = filled & bytes_between(data, start, _MINUS, _MINUS)
+    firsts = filled & ~(filled << 1)
+    # Adding a run's first bit carries it to the byte after the run.
+    after_integer = (digits + firsts) & ~digits
+    after_fraction = (digits + (points << 1)) & ~digits
+    wrong = filled ^ (digits | points | exponents | signs)
+    wrong |= (firsts | points << 1 | signs << 1) & ~digits
+    wrong |= points & ~after_integer
+    wrong |= exponents & ~(after_integer | after_fraction)
+    wrong |= signs ^ (exponents << 1)
+    return -1 if wrong else int(count_bits(firsts))
 
 
 @loop
@@ -76,7 +100,7 @@ def _count_numbers(data: NDArray[np.uint8], start: int, end: int) -> int:
     return count if state <= _EXPONENT else -1
 
 
-@loop
+@helper
 def _ends_of_scores(data: NDArray[np.uint8], end: int, dropped: int) -> tuple[int, int]:
     """Where a field's numbers end without the last `dropped` of them, and with them."""
     while data[end - 1] <= _SPACE:
@@ -90,7 +114,7 @@ def _ends_of_scores(data: NDArray[np.uint8], end: int, dropped: int) -> tuple[in
     return kept_end, end
 
 
-@kernel
+@loop
 def _scan(
     data: NDArray[np.uint8], start: int, width: int, own_width: int, offsets: Offsets
 ) -> tuple[int, int, int]:
@@ -103,7 +127,10 @@ def _scan(
         source_end = field_end(data, start, end)
         target_end = field_end(data, source_end + 3, end)
         scores_end = field_end(data, target_end + 3, end)
-        if target_end == end or _count_numbers(data, target_end + 3, scores_end) != width:
+        if target_end == end or (
+            _count_usual_numbers(data, target_end + 3, scores_end) != width
+            and _count_numbers(data, target_end + 3, scores_end) != width
+        ):
             break
         size = source_end - start
         if size != last_size or _memcmp(base + start, base + last_start, size):
