@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from mtplug.io.reading import without_bom
 from mtplug.moses.table.batch import Offsets
-from mtplug.moses.table.scanning import field_end, line_end
-from mtplug.support.kernels import kernel
+from mtplug.moses.table.scanning import field_end, line_end, most_lines
+from mtplug.support.kernels import loop
 
 #: Moses' default `max-phrase-length`.
 LONGEST_PHRASE = 20
@@ -37,7 +37,7 @@ def spans(words: Sequence[bytes], longest: int = LONGEST_PHRASE) -> Iterator[tup
             yield start, b" ".join(words[start:end])
 
 
-@kernel
+@loop
 def _hash_sources(data: NDArray[np.uint8], starts: Offsets, hashes: NDArray[np.uint64]) -> int:
     """Find each run of rows whose sources hash alike, blanks aside. Return their number."""
     runs = start = 0
@@ -57,9 +57,10 @@ def _hash_sources(data: NDArray[np.uint8], starts: Offsets, hashes: NDArray[np.u
 
 
 def _source_runs(block: bytes) -> tuple[Offsets, NDArray[np.uint64]]:
-    most = block.count(b"\n") + 2
+    data = np.frombuffer(block, np.uint8)
+    most = most_lines(data) + 1
     starts, hashes = np.empty(most, np.int64), np.empty(most, np.uint64)
-    runs = _hash_sources(np.frombuffer(block, np.uint8), starts, hashes)
+    runs = _hash_sources(data, starts, hashes)
     return starts[: runs + 1], hashes[:runs]
 
 

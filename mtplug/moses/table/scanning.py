@@ -44,6 +44,15 @@ for _bytes, _moves in _TRANSITIONS.items():
     _STEPS[list(_bytes)] = _pack(_moves)
 
 
+@loop
+def most_lines(data: NDArray[np.uint8]) -> int:
+    """One more than the number of line feeds."""
+    count = 1
+    for start in range(0, len(data), WINDOW):
+        count += count_bits(bytes_between(data, start, _NEWLINE, _NEWLINE))
+    return count
+
+
 @helper
 def line_end(data: NDArray[np.uint8], start: int) -> int:
     """Where the next line feed is, or the end."""
@@ -178,7 +187,7 @@ def scan(
 ) -> Batch:
     """Read whole lines that each have `width` scores, the first `own_width` the table's own."""
     data = np.frombuffer(block, np.uint8)
-    offsets = np.empty((len(_BATCH_ARRAYS), np.count_nonzero(data == _NEWLINE) + 1), np.int64)
+    offsets = np.empty((len(_BATCH_ARRAYS), most_lines(data)), np.int64)
     first = len(codecs.BOM_UTF8) if block.startswith(codecs.BOM_UTF8) else 0
     rows, phrases, stop = _scan(data, first, width, own_width or width, offsets)
     if stop < len(block):
