@@ -1,9 +1,9 @@
-"""Time `mtplug annotate`, gzip to gzip, beside pigz and awk and beside ISA-L doing nothing else.
+"""Time `mtplug annotate` beside pigz and awk, and beside ISA-L doing nothing else.
 
-    python benchmarks/annotate.py [--parts 5] [--runs 3] [--keep FOLDER]
+    python benchmarks/annotate.py [--table TABLE.gz] [--runs 3] [--keep FOLDER]
 
-The table is `--parts` copies of phrase-table-fifth.gz. Each copy's source phrases start with a word
-of its own, so that none repeats from one part to the next. Needs pigz, awk and GNU time.
+The large table is your own, or else five copies of phrase-table-fifth.gz whose source phrases each
+start with a word of their copy's own. Needs pigz, bzip2, awk and GNU time.
 """
 
 import argparse
@@ -45,30 +45,41 @@ def awk_pipeline(table: Path, output: Path, read: str = "pigz -dc", write: str =
 
 def measure(table: Path, folder: Path, runs: int) -> None:
     ours, theirs, other = (folder / f"{name}.gz" for name in ("ours", "theirs", "other"))
-    annotate = [*MTPLUG, "annotate", table, "-o"]
+    reader = "bzip2" if table.suffix == ".bz2" else "pigz"
+    peer = PEER.replace("pigz", reader, 1)
     commands = {
-        PEER: awk_pipeline(table, theirs),
-        "ISA-L recompressing, nothing else": [sys.executable, "-c", _RECOMPRESS, table, other],
-        "mtplug annotate": [*annotate, ours],
-        "mtplug annotate --threads 1": [*annotate, other, "--threads", "1"],
+        peer: awk_pipeline(table, theirs, f"{reader} -dc"),
+        "mtplug annotate": [*MTPLUG, "annotate", table, "-o", ours],
     }
+    if reader == "pigz":
+        commands["ISA-L recompressing alone"] = [sys.executable, "-c", _RECOMPRESS, table, other]
     timings = compare(commands, runs)
-    rows = [(name, *t, timings[PEER].seconds / t.seconds) for name, t in timings.items()]
+    rows = [(name, *t, timings[peer].seconds / t.seconds) for name, t in timings.items()]
     print_table([table.name, "Seconds", "Peak MB", "Times the pipeline's speed"], rows)
-    print(
-        f"Output size against the pipeline's: {ours.stat().st_size / theirs.stat().st_size:.3f}\n"
-    )
+    print(f"Size against the pipeline's: {ours.stat().st_size / theirs.stat().st_size:.3f}\n")
+
+
+def as_bzip2(table: Path, folder: Path) -> Path:
+    packed = folder / f"{table.stem}.bz2"
+    if not packed.exists():
+        run_once(f"pigz -dc {shlex.quote(str(table))} | bzip2 > {shlex.quote(str(packed))}")
+    return packed
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", type=int, default=5)
+    parser.add_argument("--table", type=Path, help="a large gzipped table")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--keep", type=Path, help="keep the large table here for the next run")
+    parser.add_argument("--keep", type=Path, help="keep the made inputs here for the next run")
     options = parser.parse_args()
-    run_once([*MTPLUG, "demo"])  # Compiles.
     with tempfile.TemporaryDirectory() as scratch:
-        for table in (large_table(options.keep or Path(scratch), options.parts), real_table()):
+        kept = options.keep or Path(scratch)
+        first = run_once(["env", f"NUMBA_CACHE_DIR={scratch}", *MTPLUG, "demo"])
+        run_once([*MTPLUG, "demo"])
+        later = run_once([*MTPLUG, "demo"])
+        print(f"Twelve rows: {first.seconds:.1f} s the first time, then {later.seconds:.2f} s.\n")
+        large = options.table or large_table(kept, 5)
+        for table in (large, real_table(), as_bzip2(real_table(), kept)):
             measure(table, Path(scratch), options.runs)
 
 

@@ -369,7 +369,7 @@ def test_a_file_put_into_the_output_folder_is_kept(name):
 
 
 def test_a_folder_of_release_0_1_0_opens_and_may_be_reused():
-    shutil.copytree(Path(__file__).parents[1] / "fixtures/0.1.0/annotated", "out")
+    shutil.copytree(Path(__file__).parents[2] / "fixtures/0.1.0/annotated", "out")
     os.utime("out/pt", (0, 0))  # A checkout does not keep the order of writing.
     again = mtplug.annotate("out/moses.ini", "again", [mtplug.PhrasalVerbs(["count"])])
     assert again.tables[0].replaced == ("present", "idiomatic")
