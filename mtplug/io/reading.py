@@ -94,7 +94,8 @@ def open_input(
         else:
             # With no name to go by, xopen goes by the content. Single reads let Ctrl-C through.
             nameless = io.BufferedReader(_Source(raw.readinto1, path, advance))
-            fill = stack.enter_context(xopen(nameless, "rb", threads=0)).readinto
+            plain: Any = stack.enter_context(xopen(nameless, "rb", threads=0))
+            fill = plain.readinto
         yield cast(BinaryIO, io.BufferedReader(_Source(fill, path, None)))
 
 

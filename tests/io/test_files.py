@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import random
 
 import pytest
 from hypothesis import given
@@ -104,3 +106,13 @@ def test_a_decimal_comma_separates_no_cells(text):
 def test_the_formula_guard_can_be_undone(text):
     assert not as_text_cell(text).lstrip().startswith(tuple("=+-@"))
     assert from_text_cell(as_text_cell(text)) == text
+
+
+def test_a_large_bzip2_file_is_read_whole_or_refused(tmp_path):
+    content = random.Random(1).randbytes(reading.BLOCK_BYTES + 1000)
+    packed = bz2.compress(content, 1)
+    (tmp_path / "text").write_bytes(packed + bz2.compress(b"more"))
+    assert b"".join(reading.read_blocks(tmp_path / "text")) == content + b"more"
+    (tmp_path / "text").write_bytes(packed[:-20])
+    with pytest.raises(InputError, match="cut off"):
+        list(reading.read_blocks(tmp_path / "text"))
