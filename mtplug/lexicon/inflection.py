@@ -16,9 +16,10 @@ _STRESSED_ENDING = re.compile(
     r"(?:(?:ad|com|^e|^o|per|re|sub|trans)mit|(?:con|de|in|pre|re|trans)fer|cur|pel|trol"
     r"|abet|abhor|abut|acquit|allot|deter|equip|fit|format|rebut|regret)$"
 )
+_EITHER_ENDING = re.compile(r"(?:benefit|profit|[df]uel|dial)$")
 _UNSTRESSED_ENDING = re.compile(r"(?:[aeou]r|[eo]n|[eio]t|[lrs][aio]p|[oe]m)$")
 _ENDING = re.compile(r"(?<=..)(?:ing|ed|es|s)$")
-_DOUBLED = re.compile(r"([^flsz])\1$")
+_DOUBLED = re.compile(r"([^flsz])\1$|[aeiou].*ell$")
 _SILENT_E = re.compile(r"(?:[cuv]|[^n]g|[^s]s|[^z]z|[^aeo]at|[^aeiou][iu][dlnr]|[bcdgkpt]l)$")
 
 
@@ -31,6 +32,8 @@ def _stems(verb: str) -> tuple[str, ...]:
     """What -ed and -ing are added to. Both spellings, where region or stress would decide."""
     if verb.endswith("ic"):
         return (doubled_stem(verb),)
+    if _EITHER_ENDING.search(verb):
+        return verb, doubled_stem(verb)
     if not _SHORT_ENDING.search(verb):
         return (verb,)
     if verb.endswith("s"):
@@ -92,8 +95,10 @@ def base_forms(form: str) -> list[str]:
         stem = form[: found.start()]
         if _DOUBLED.search(stem):
             guesses.append(stem[:-1])
+        if len(stem) == 2 and stem.endswith("y"):
+            guesses.append(stem[0] + "ie")
         if stem.endswith("i"):
             guesses.append(stem[:-1] + "y")
         guesses += [stem + "e", stem] if _SILENT_E.search(stem) else [stem, stem + "e"]
-        guesses += [stem[:-1], stem[:-1] + "ie"]
+        guesses.append(stem[:-1])
     return [verb for verb in dict.fromkeys(guesses) if verb != form and form in inflect(verb)]

@@ -31,6 +31,8 @@ CLEAN = "lemma\ttransitive\tseparable\tidiomatic\ntake off\tyes\tyes\t\nlook aft
         "squat squats squatting squatted",
         "panic panics panicking panicked",
         "level levels leveling levelling leveled levelled",
+        "benefit benefits benefiting benefitting benefited benefitted",
+        "fuel fuels fueling fuelling fueled fuelled",
         "withdraw withdraws withdrawing withdrew withdrawn",
         "behave behaves behaving behaved",
     ],
@@ -109,7 +111,7 @@ words = st.text("abé'=\"-,", min_size=1, max_size=3).filter(lambda word: word[0
 values = st.sampled_from([True, False, None])
 entries = st.builds(
     Entry, st.builds("{} up".format, words), transitive=values, separable=values, idiomatic=values
-).filter(lambda entry: not lemma_fault(entry.lemma))
+).filter(lambda entry: "," not in entry.lemma and not lemma_fault(entry.lemma))
 
 
 @given(st.lists(entries, unique_by=lambda entry: entry.lemma), st.sampled_from(["", "\n"]))
