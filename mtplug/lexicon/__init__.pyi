@@ -1,5 +1,6 @@
 from .build import Sources as Sources
 from .build import build_lexicon as build_lexicon
+from .editing import LexiconEditor as LexiconEditor
 from .entry import PROPERTIES as PROPERTIES
 from .entry import Entry as Entry
 from .entry import Lexicon as Lexicon

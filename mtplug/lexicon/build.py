@@ -12,6 +12,7 @@ from mtplug.lexicon.entry import Entry, Lexicon
 from mtplug.lexicon.evidence import MODEL_LABELLED, MODEL_REVIEWED, Record
 from mtplug.lexicon.merge import merge
 from mtplug.lexicon.overrides import Overrides, read_overrides
+from mtplug.lexicon.slips import KnownLemmas
 from mtplug.lexicon.sources.built import lexicon_records
 from mtplug.lexicon.sources.dictionaries import Dictionary, read_dictionary
 from mtplug.lexicon.sources.tables import Table, read_list, read_table, source_name
@@ -133,17 +134,18 @@ def _gather(sources: Sources, threads: int | None) -> tuple[list[Record], set[st
     overrides = read_overrides(sources.overrides) if sources.overrides else Overrides()
     base = load_lexicon(sources.extend) if sources.extend else Lexicon(())
     dictionaries = [(each.language, read_dictionary(each)) for each in sources.dictionaries]
-    records = overrides.apply(list(_read_sources(sources, base, threads)))
-    removed = overrides.removed(base)
+    records = list(_read_sources(sources, base, threads))
+    overrides.refuse_slips(KnownLemmas(record.lemma for record in records))
+    records = overrides.apply(records)
     listed = {record.lemma for record in records}
     for language, found in dictionaries:
         known = [record for record in found if record.lemma in listed]
         # The user's own equivalents lead. Translations come in no order of frequency.
         records = known + records if language == "en" else records + known
-    return records, removed
+    return records, overrides.removed(base)
 
 
-def _merged(records: list[Record], removed: set[str]) -> Lexicon:
+def merged_lexicon(records: list[Record], removed: set[str]) -> Lexicon:
     entries = merge(records)
     kept = (entry for entry in entries if entry.lemma not in removed)
     return Lexicon(kept, removed=(entry for entry in entries if entry.lemma in removed))
@@ -158,11 +160,11 @@ def write_merged(
     record_input(*sources.paths())
     with text_output(output, editing=editing) as stream:
         records, removed = _gather(sources, threads)
-        lexicon = _merged(records, removed)
+        lexicon = merged_lexicon(records, removed)
         if sources.corpora:
             for corpus in sources.corpora:
                 records += corpus.observe(lexicon, threads)
-            lexicon = _merged(records, removed)
+            lexicon = merged_lexicon(records, removed)
         write_lexicon(stream, lexicon, _credits(records))
     return lexicon
 

@@ -54,7 +54,7 @@ def lemma_fault(lemma: str) -> tuple[str, str] | None:
     return None
 
 
-def parse_lemma(cell: str, path: StrPath, line: int) -> str:
+def parse_lemma(cell: str, path: StrPath | None, line: int | None) -> str:
     """Read a lemma of two words or more."""
     lemma = normal_lemma(from_text_cell(cell))
     # Folding would make one lemma of a cell's two lines.

@@ -1,6 +1,6 @@
 """Looking into lexicons: finding a verb, checking a file, comparing two, and exporting."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from mtplug.lexicon.cells import parse_value
 from mtplug.lexicon.entry import PROPERTIES, Entry, Lexicon, normal_lemma
 from mtplug.lexicon.evidence import VALUE_NAMES
 from mtplug.lexicon.senses import format_senses
+from mtplug.lexicon.slips import KnownLemmas
 from mtplug.lexicon.storage import (
     SHIPPED,
     load_lexicon,
@@ -43,6 +44,13 @@ def _is_subsequence(wanted: tuple[str, ...], words: list[str]) -> bool:
     return all(word in remaining for word in wanted)
 
 
+def contradictions(lemma: str, properties: Mapping[str, bool | None]) -> Iterator[tuple[str, str]]:
+    """Each way in which the properties cannot all hold, with its remedy."""
+    for values, description in _CONTRADICTIONS:
+        if values.items() <= properties.items():
+            yield f"a contradiction: {lemma!r} is {description}", f"change {' or '.join(values)}"
+
+
 def _row_problems(
     row: dict[str, str], first_lines: dict[str, int], path: StrPath, line: int
 ) -> Iterator[InputError]:
@@ -60,14 +68,19 @@ def _row_problems(
         return
     if first_lines.setdefault(entry.lemma, line) != line:
         yield repeated_lemma(entry.lemma, first_lines[entry.lemma], path, line)
-    for values, description in _CONTRADICTIONS:
-        if values.items() <= entry.properties.items():
-            yield InputError(
-                f"a contradiction: {entry.lemma!r} is {description}",
-                path=path,
-                line=line,
-                remedy=f"change {' or '.join(values)}",
-            )
+    for problem, remedy in contradictions(entry.lemma, entry.properties):
+        yield InputError(problem, path=path, line=line, remedy=remedy)
+
+
+def _takeovers(
+    typed: list[tuple[int, str]], own: KnownLemmas, path: StrPath
+) -> Iterator[InputError]:
+    """The likes of `cal off`, whose generated forms would take the uses of `call off`."""
+    shipped = load_lexicon()
+    for line, lemma in typed:
+        if not shipped.get(lemma) and (other := own.sharing_forms(lemma)):
+            problem = f"{lemma!r} shares forms with {other!r}, and may take its uses"
+            yield InputError(problem, path=path, line=line, remedy="correct it, or give its forms")
 
 
 def check_lexicon(path: StrPath | None = None) -> list[InputError]:
@@ -75,7 +88,12 @@ def check_lexicon(path: StrPath | None = None) -> list[InputError]:
     path = SHIPPED if path is None else path
     first_lines: dict[str, int] = {}
     rows = parse_lexicon_sheet(read_table_text(path), path).rows
-    return [error for line, row in rows for error in _row_problems(row, first_lines, path, line)]
+    problems = [
+        error for line, row in rows for error in _row_problems(row, first_lines, path, line)
+    ]
+    typed = [(line, normal_lemma(row["lemma"])) for line, row in rows if not row.get("forms")]
+    problems += _takeovers(typed, KnownLemmas(first_lines), path)
+    return sorted(problems, key=lambda error: error.line or 0)
 
 
 class Difference(NamedTuple):

@@ -10,6 +10,7 @@ from mtplug.lexicon.particles import ADVERBS, PARTICLES, PREPOSITIONS
 from mtplug.lexicon.senses import Sense, format_senses
 
 RULE = "rule"
+_VOUCHING_SOURCES = {OVERRIDE, WORDNET, "wiktionary", "propbank", "verbnet", "supplement"}
 _REFUTED = "refuted"
 _IMPLIES: dict[tuple[str, bool | None], tuple[tuple[str, bool], ...]] = {
     ("separable", True): (("transitive", True),),
@@ -87,13 +88,14 @@ def _merge_forms(lemma: str, records: list[Record]) -> tuple[str, ...]:
 def _is_same_sense(known: Sense, new: Sense) -> bool:
     if {known.transitive, new.transitive} == {True, False}:
         return False
-    same_definition = known.definition.casefold() == new.definition.casefold()
-    if known.sources[0] == new.sources[0]:  # A source keeps its own senses apart.
-        has_no_other = not new.definition and set(new.equivalents) <= set(known.equivalents)
-        return bool(same_definition and new.definition) or (
-            has_no_other and bool(new.equivalents) == bool(known.equivalents)
-        )
-    return bool((same_definition and new.definition) or {*known.equivalents} & {*new.equivalents})
+    if known.definition and known.definition.casefold() == new.definition.casefold():
+        return True
+    if new.sources != known.sources[:1]:
+        return not set(known.equivalents).isdisjoint(new.equivalents)
+    # A source keeps its own senses apart, unless the new one has nothing to tell it by.
+    if new.equivalents:
+        return not new.definition and set(new.equivalents) <= set(known.equivalents)
+    return not (new.definition or known.definition or known.equivalents)
 
 
 def _union(first: Iterable[str], second: Iterable[str]) -> tuple[str, ...]:
@@ -151,9 +153,23 @@ def _merge_lemma(lemma: str, records: list[Record]) -> Entry:
     )
 
 
+def _yield_forms(entries: list[Entry]) -> None:
+    """A slip in a user's list, such as `cal off`, must not take *called off* from `call off`."""
+    own = [entry for entry in entries if _VOUCHING_SOURCES.isdisjoint(entry.sources)]
+    vouched = (
+        entry for entry in entries if own and not _VOUCHING_SOURCES.isdisjoint(entry.sources)
+    )
+    taken = {(form, entry.words[1:]) for entry in vouched for form in entry.forms}
+    for entry in own:
+        verb, tail = entry.words[0], entry.words[1:]
+        entry.forms = tuple(f for f in entry.forms if f == verb or (f, tail) not in taken)
+
+
 def merge(records: Iterable[Record]) -> list[Entry]:
     """One entry a lemma, sorted. The order of the records decides only that of the senses."""
     by_lemma: defaultdict[str, list[Record]] = defaultdict(list)
     for record in records:
         by_lemma[record.lemma].append(record)
-    return [_merge_lemma(lemma, by_lemma[lemma]) for lemma in sorted(by_lemma)]
+    entries = [_merge_lemma(lemma, by_lemma[lemma]) for lemma in sorted(by_lemma)]
+    _yield_forms(entries)
+    return entries

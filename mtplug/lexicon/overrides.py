@@ -5,7 +5,7 @@ import csv
 import fcntl
 import io
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -49,7 +49,7 @@ class Overrides:
     rows: dict[str, Override] = field(default_factory=dict)
     path: StrPath | None = None
 
-    def _refuse_slips(self, known: KnownLemmas) -> None:
+    def refuse_slips(self, known: KnownLemmas) -> None:
         for lemma, row in self.rows.items():
             if not row.confirmed and (meant := known.meant_by(lemma)):
                 raise InputError(
@@ -59,9 +59,8 @@ class Overrides:
                     remedy="correct it, or write yes in a column `confirmed` if you mean it",
                 )
 
-    def apply(self, records: list[Record]) -> list[Record]:
+    def apply(self, records: Iterable[Record]) -> list[Record]:
         """Put the overrides in, in place of any for the same lemma in an extended lexicon."""
-        self._refuse_slips(KnownLemmas(record.lemma for record in records))
         result = [row.record for row in self.rows.values()]
         for record in records:
             if record.lemma not in self.rows:

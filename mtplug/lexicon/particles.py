@@ -33,11 +33,15 @@ _LONGEST_TITLE = 255  # MediaWiki's limit
 _VERB = re.compile(r"'?[^\W\d_]+(?:['-][^\W\d_]+)*")
 
 
+def is_verb_word(word: str) -> bool:
+    return bool(_VERB.fullmatch(word))
+
+
 def has_phrasal_shape(lemma: str) -> bool:
     """Whether this is one word and then particles, perhaps with a placeholder among them."""
     verb, _, tail = lemma.partition(" ")
     rest = set(tail.split(" ")) - _PLACEHOLDERS
-    return bool(_VERB.fullmatch(verb) and rest) and (rest <= PARTICLES or tail in _FIXED_TAILS)
+    return is_verb_word(verb) and bool(rest) and (rest <= PARTICLES or tail in _FIXED_TAILS)
 
 
 def may_be_phrasal(title: str) -> bool:
@@ -46,7 +50,7 @@ def may_be_phrasal(title: str) -> bool:
         return False
     verb, *rest = title.split(" ")
     ends_well = bool(rest) and (rest[-1] in PARTICLES or rest[-1] in COMPLEMENTS)
-    return (ends_well and bool(_VERB.fullmatch(verb))) or has_phrasal_shape(title)
+    return (ends_well and is_verb_word(verb)) or has_phrasal_shape(title)
 
 
 LAST_WORDS = PARTICLES | COMPLEMENTS | _PLACEHOLDERS

@@ -4,6 +4,7 @@ import csv
 import hashlib
 import io
 import operator
+import os
 import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -136,9 +137,17 @@ def _first_line(rest: bytes | memoryview, version: int = FORMAT_VERSION) -> byte
     return f"# mtplug lexicon format {version} checksum {zlib.crc32(rest):08x}\n".encode()
 
 
-def is_unedited(content: bytes, version: int = FORMAT_VERSION) -> bool:
+def _is_unedited(content: bytes, version: int) -> bool:
     """Whether a lexicon's bytes are just as a build wrote them."""
     return content.startswith(_first_line(memoryview(content)[content.find(b"\n") + 1 :], version))
+
+
+def is_build_output(path: StrPath) -> bool:
+    """Whether this is a lexicon just as a build wrote it, which holds nothing of anyone's own."""
+    if not os.path.isfile(path):
+        return False
+    text = read_text(path, MAX_SHEET_BYTES)
+    return _is_unedited(text.encode(), _version(text, path))
 
 
 def _unchecked_rows(text: str, version: int) -> _Rows | None:
@@ -171,15 +180,15 @@ def load_lexicon(path: StrPath | None = None) -> Lexicon:
     path = SHIPPED if path is None else path
     text = read_table_text(path)
     content, version = text.encode(), _version(text, path)
-    rows = _unchecked_rows(text, version) if is_unedited(content, version) else None
+    rows = _unchecked_rows(text, version) if _is_unedited(content, version) else None
     entries, removed = rows or _checked_rows(parse_lexicon_sheet(text, path), path)
     kept = compress(entries, map(operator.not_, removed))
     return Lexicon(kept, hashlib.sha256(content).hexdigest(), compress(entries, removed))
 
 
-def write_rows(stream: TextIO, rows: Iterable[Iterable[object]]) -> None:
-    """Write tab-separated rows whose cells a spreadsheet will not run."""
-    writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
+def write_rows(stream: TextIO, rows: Iterable[Iterable[object]], separator: str = "\t") -> None:
+    """Write rows whose cells a spreadsheet will not run."""
+    writer = csv.writer(stream, delimiter=separator, lineterminator="\n")
     writer.writerows([as_text_cell(str(cell)) for cell in row] for row in rows)
 
 

@@ -1,3 +1,9 @@
+from .curation.proposing import CorpusEvidence as CorpusEvidence
+from .curation.proposing import propose_entries as propose_entries
+from .curation.reviewing import Question as Question
+from .curation.reviewing import apply_review_sheet as apply_review_sheet
+from .curation.reviewing import review_questions as review_questions
+from .curation.reviewing import write_review_sheet as write_review_sheet
 from .matcher import Matcher as Matcher
 from .matches import KINDS as KINDS
 from .matches import Finder as Finder
@@ -8,8 +14,6 @@ from .matches import text_ranges as text_ranges
 from .model.file import TaggerModel as TaggerModel
 from .model.file import load_model as load_model
 from .occurrences import TrainingTextTagger as TrainingTextTagger
-from .propose import CorpusEvidence as CorpusEvidence
-from .propose import propose_entries as propose_entries
 from .tagger import Explanation as Explanation
 from .tagger import Tagger as Tagger
 from .text.coverage import lexicon_coverage as lexicon_coverage

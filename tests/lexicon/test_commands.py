@@ -22,6 +22,14 @@ def test_lookup_takes_any_form(cli, query, lemma):
     assert found["evidence"]["idiomatic"][0]["basis"] == "model-reviewed"
 
 
+def test_lookup_shows_senses(cli):
+    assert "cancel (transitive; model-labelled)" in cli("lexicon", "lookup", "call", "off").stdout
+
+
+def test_check_finds_a_slip_that_takes_over_a_verb(cli, write):
+    assert ":5: 'cal off' shares" in cli("lexicon", "check", write("l", SMALL + "cal off\n")).stdout
+
+
 def test_lookup_of_a_verb_alone_and_of_nothing(cli):
     assert {"give in", "give up"} < set(cli("lexicon", "lookup", "given").stdout.splitlines())
     assert cli("lexicon", "lookup", "blick on").exit_code == 1

@@ -11,7 +11,8 @@ from mtplug.support.errors import InputError
 DEBIAN_WORDNET = Path("/usr/share/wordnet")
 SYNSETS = [
     (["write_off", "tote_up"], "01 + 08 00", 'cancel; "write it off as a loss"'),
-    (["die_down", "hush_up"], "02 + 01 00 + 09 02", "abate"),
+    (["die_down", "hush_up", "subside"], "02 + 01 00 + 09 02", "abate"),
+    (["cut_back"], "01 + 38 00", "economise"),
     (["take_part"], "01 + 02 00", "join"),
 ]
 
@@ -32,6 +33,7 @@ def test_wordnet_frames_examples_and_forms(build, wordnet):
     lexicon = build(wordnet=[wordnet])
     uses = {entry.lemma: (entry.transitive, entry.intransitive) for entry in lexicon}
     assert uses == {
+        "cut back": (None, True),
         "die down": (False, True),
         "hush up": (True, True),
         "tote up": (True, False),
@@ -39,7 +41,14 @@ def test_wordnet_frames_examples_and_forms(build, wordnet):
     }
     assert lexicon.get("write off").evidence[2] == "wordnet/example=yes"
     assert lexicon.get("tote up").evidence[2] == "rule/particle=yes"
+    assert [s.equivalents for s in lexicon.get("die down").senses] == [("subside",)]
     assert "writ" in lexicon.get("write off").forms
+
+
+def test_a_reviewed_label_outranks_wordnet(build, wordnet, write):
+    labels = "lemma,intransitive,reviewed\nhush up,no,yes\ndie down,no\n"
+    lexicon = build(wordnet=[wordnet], supplement=write("labels.csv", labels))
+    assert [lexicon.get(lemma).intransitive for lemma in ("hush up", "die down")] == [False, True]
 
 
 @pytest.mark.parametrize("size", [0, 30, 100])
@@ -100,6 +109,15 @@ def test_the_shipped_lexicon_is_sound_and_loses_nothing_when_extended(build):
     assert check_lexicon() == []
     assert build(extend="shipped").sha256 == load_lexicon().sha256
     assert "# Source supplement: model-labelled" in SHIPPED.read_text()
+
+
+def test_the_shipped_lexicon_labels_any_sense_and_has_equivalents():
+    lexicon = load_lexicon()
+    assert all(lexicon.get(v).idiomatic for v in ("take off", "bring up", "let down", "pass out"))
+    assert lexicon.get("call off").senses[0].equivalents == ("cancel",)
+    labelled = [e for e in lexicon if any("model-labelled" in s.sources for s in e.senses)]
+    assert len(labelled) > 2000
+    assert all(sense.equivalents for entry in labelled for sense in entry.senses)
 
 
 @pytest.mark.skipif(not DEBIAN_WORDNET.is_dir(), reason="install Debian's wordnet-base")

@@ -1,6 +1,7 @@
 import io
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -121,6 +122,23 @@ def test_what_is_written_loads_again_edited_or_not(tmp_path_factory, written, ed
     path.write_text(stream.getvalue() + edit, encoding="utf-8")
     assert list(load_lexicon(path)) == written
     assert "\n=" not in stream.getvalue()
+
+
+def test_files_of_release_0_1_0_open(build, write):
+    folder = Path(__file__).parents[1] / "fixtures" / "0.1.0"
+    old = load_lexicon(folder / "lexicon.tsv")
+    assert {entry.lemma: (entry.idiomatic, entry.senses) for entry in old} == dict.fromkeys(
+        ("call off", "carry in", "zhuzh up"), (True, ())
+    )
+    edited = write("edited.tsv", (folder / "lexicon.tsv").read_text() + "\n")
+    assert load_lexicon(edited).entries == old.entries
+    rebuilt = build(extend=folder / "lexicon.tsv", overrides=folder / "overrides.tsv")
+    assert rebuilt.entries == old.entries
+
+
+def test_in_version_1_the_later_columns_are_the_users_own(write):
+    text = "# mtplug lexicon format 1\nlemma,senses,remove\ncall off,two,maybe\n"
+    assert load_lexicon(write("l", text)).entries == (Entry("call off"),)
 
 
 def test_loading_imports_nothing_heavy():

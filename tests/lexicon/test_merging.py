@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -141,3 +143,35 @@ def test_a_source_is_never_overwritten(write, build):
     with pytest.raises(InputError, match="overwrite an input"):
         build(extend="shipped", overrides=source)
     assert source.read_text() == "lemma\ngive up\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"wind down{mark}se détendre, relax" for mark in (" - ", " – ", "—", ": ", " = ", "   ")),
+        "3. to wind (sth) down -> relax",
+        "“Wind down.”",
+    ],
+)
+def test_a_gloss_is_no_part_of_a_lemma(write, build, line):
+    assert [entry.lemma for entry in build(lists=[write("l", line)])] == ["wind down"]
+
+
+@pytest.mark.parametrize("line", ["se détendre - wind down", "wind down se détendre"])
+def test_a_gloss_that_cannot_be_cut_off_is_refused(write, build, line):
+    with pytest.raises(InputError, match=r"l:2: .*(gloss|translation)"):
+        build(lists=[write("l", f"give up\n{line}\n")])
+
+
+@pytest.mark.parametrize("option", ["--list", "--table", "--wiktionary", "--extend", "--overrides"])
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("content", [{"call off": {"separable": True}}, ["call off", "give up"]])
+def test_json_is_named(cli, write, option, indent, content):
+    path = write("verbs", json.dumps(content, indent=indent))
+    assert "this is JSON" in cli("lexicon", "build", option, path, "-o", "-").stderr
+
+
+def test_a_slip_in_a_list_takes_no_form_from_a_known_verb(write, build):
+    known = write("supplement.tsv", "lemma\ncall off\n")
+    lexicon = build(lists=[write("l", "cal off\n")], supplement=known)
+    assert lexicon.get("cal off").forms == ("cal", "cals")

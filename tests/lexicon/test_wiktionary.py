@@ -62,6 +62,10 @@ def entry_of(text, title="blick on"):
         ("# To do.\n#: {{syn|en|blick it on}}", "????"),
         ("# To do.\n====Usage notes====\nThe verb is not separable.", "??n?"),
         ("# To do.\n====Usage notes====\nThe object may go before or after the particle.", "y?y?"),
+        ("# {{lb|en|transitive|inseparable}} To do.", "ynn?"),
+        ("# {{lb|en|separable}} To do.", "y?y?"),
+        ("# {{lb|en|inseparable}} To do.\n# {{lb|en|transitive}} To be.", "y???"),
+        ("# To do.<ref>{{lb|en|transitive}}</ref> <nowiki>{{lb|en|idiom}}</nowiki>", "????"),
         ("# {{synonym of|en|go on}}\n===Noun===\n# {{lb|en|idiomatic}} A thing.", "????"),
     ],
 )
@@ -81,6 +85,11 @@ def test_labels(section, expected):
         ("{{en-verb|inf=to [[blick]] [[on]]|blicks on|blicking on|black on}}", "black"),
         ("{{en-verb|*|past2=black on|past3=bluck on|past3_qual=obsolete}}", "black"),
         ("{{en-verb|*|*|*,black on<l:UK>,bluck on<l:dialectal>}}", "black"),
+        ("{{en-verb|<,,,n>}}", "blicken"),
+        ("{{en-verb|1=blick<,,black> on}}", "black"),
+        ("{{en-verb|*|3=black on}}", "black"),
+        ("{{en-verb|*'}}", "blick'd blick'ed blick'ing blick's"),
+        ("{{en-verb|<,,+'>}}", "blick'd blick'ed"),
         ("{{en-verb|**}}", "blickked blickking"),
     ],
 )
@@ -96,10 +105,62 @@ def test_headword_forms(head, extra):
         VERB + "{{head|en|verb form}}\n# Past.",
         VERB + "# {{infl of|en|blick on||spast}}",
         VERB + "# {{lb|en|UK}} {{alt form|en|blik on}}",
+        *(f"{VERB}# {{{{{name}|en|blik on}}}}" for name in ("altspell", "obs sp", "alt-form")),
     ],
 )
 def test_pages_that_define_no_english_verb(text):
     assert entry_of(text) is None
+
+
+def test_the_headword_can_name_the_category():
+    assert entry_of(VERB + "{{head|en|verb|cat2=phrasal verbs}}\n# To do.", "break even")
+    assert not entry_of(VERB + "{{head|en|verb}}\n# To do.", "break even")
+
+
+def test_senses_come_from_definitions_synonyms_and_translation_tables():
+    page = """# {{lb|en|rare}} To [[summon]] {{l|en|away}}.
+# {{lb|en|transitive}} To [[cancel]] (an event); to put an end to.
+#: {{syn|en|scrap<q:informal>|put off|Thesaurus:end}}
+# {{lb|en|obsolete}} To [[read]] aloud.
+# {{&lit|en|call|off}}
+====Synonyms====
+* {{sense|summon}} [[recall]], [[call back]]
+====Translations====
+{{trans-top|id=x|to cancel}}{{multitrans|data=
+* French: {{tt+|fr|annuler}}, {{tt|fr|[[décommander]]}}
+}}{{trans-bottom}}
+{{trans-top|to read aloud}}
+* French: {{t|fr|lire}}
+{{trans-bottom}}
+===Noun===
+# A halt.
+====Translations====
+{{trans-top|to cancel}}{{t|fr|annulation}}"""
+    assert [
+        (s.equivalents, s.transitive, s.translations) for s in entry_of(VERB + page).senses
+    ] == [
+        (("cancel", "scrap"), True, {"fr": ("annuler", "décommander")}),
+        (("recall",), None, {}),
+    ]
+
+
+def test_a_section_left_open_many_times_is_skipped():
+    assert entry_of(PLAIN + "{{a|" * 100_000) is None
+
+
+def test_a_title_with_s_may_be_a_verb_of_its_own(dumps, write, build):
+    form = VERB + "# {{infl of|en|call off||s-verb-form}}"
+    pages = {"ball up": PLAIN, "call off": PLAIN, "calls off": form, "a": "", "balls up": PLAIN}
+    dump, index = dumps.multistream({**pages, "b": "", "c": ""}, per_stream=1)
+    for lines in (None, write("i", index)):
+        lexicon = build(wiktionary=write("d", dump), index=lines)
+        assert [entry.lemma for entry in lexicon] == ["ball up", "balls up", "call off"]
+
+
+def test_a_dump_in_parts(dumps, write, cli, tmp_path):
+    parts = [write(name, dumps.xml({f"{name} up": PLAIN})) for name in ("give", "take")]
+    cli("lexicon", "build", *(f"--wiktionary={part}" for part in parts), "-o", tmp_path / "out")
+    assert cli("lexicon", "export", "--lexicon", tmp_path / "out").stdout == "give up\ntake up\n"
 
 
 def test_windows_line_ends():
@@ -198,7 +259,12 @@ def test_kaikki(write, build):
 
     forms = [{"form": "blought on"}, {"form": "blang on", "tags": ["dialectal"]}]
     lines = [
-        line("turn up", {}),
+        line(
+            "turn up",
+            {"glosses": ["To arrive."], "synonyms": [{"word": "appear"}]},
+            {"glosses": ["To make louder."], "tags": ["transitive"]},
+            translations=[{"code": "fr", "sense": "make louder", "word": "monter"}],
+        ),
         line("blick on", {"examples": [{"text": "I blought it on."}]}, forms=forms),
         line("blick on", {"tags": ["intransitive", "idiomatic"]}),
         line("carry in", {"glosses": ["Used other than figuratively or idiomatically: see in."]}),
@@ -213,6 +279,8 @@ def test_kaikki(write, build):
     assert all(lexicon.get("blick on").properties.values())
     assert lexicon.get("blick on").forms[4:] == ("blought",)
     assert lexicon.get("carry in").idiomatic is False
+    arrive, louder = lexicon.get("turn up").senses
+    assert (arrive.equivalents, louder.translations) == (("arrive", "appear"), {"fr": ("monter",)})
 
 
 def test_real_pages(data_dir, build):

@@ -1,0 +1,1 @@
+"""Keeping a lexicon with the help of a corpus: proposing entries, and reviewing them."""
