@@ -12,7 +12,6 @@ from typing import Any
 from mtplug.experiment.folder import check_manifest, read_order, read_receipt
 from mtplug.experiment.old_folders import is_old, rebuild
 from mtplug.experiment.plan import fingerprint
-from mtplug.experiment.steps.decoding import tuned_config
 from mtplug.experiment.steps.for_export import FOR_EXPORT, TEXT_FORM
 from mtplug.experiment.steps.text import WORDS
 from mtplug.experiment.steps.tuning import OUTCOME, Outcome
@@ -20,7 +19,8 @@ from mtplug.io.folders import atomic_directory
 from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath, read_lines
 from mtplug.support.errors import InputError
-from mtplug.translation.system import INDEX, INI, MANIFEST, RECASER, System, TextForm
+from mtplug.translation.engine.engine import tuned_config
+from mtplug.translation.system import INDEX, INI, MANIFEST, RECASER, SECOND_PASS, System, TextForm
 from mtplug.translation.text.recasing import Recaser
 from mtplug.version import __version__
 
@@ -77,6 +77,8 @@ def export_system(
         if cased_text and form.recases:
             Recaser.learn(("", line) for line in read_lines(cased_text)).write(staging / RECASER)
         (staging / INI).write_bytes(bytes(tuned_config(engine, folder / tuned)))
+        if (folder / tuned / SECOND_PASS).exists():
+            shutil.copyfile(folder / tuned / SECOND_PASS, staging / SECOND_PASS)
         system = System.read(engine)
         shutil.rmtree(scratch)
         files = sorted(filter(Path.is_file, staging.rglob("*")))

@@ -8,6 +8,8 @@ from pydantic import validate_call
 from mtplug.experiment.folder import read_order
 from mtplug.experiment.setups import PLAIN, parse_setup
 from mtplug.experiment.steps import for_export, system
+from mtplug.experiment.steps.model import read_model, write_model
+from mtplug.moses.config.paths import rewrite_paths
 
 
 def is_old(folder: Path, tuned: str) -> bool:
@@ -28,11 +30,15 @@ def rebuild(folder: Path, name: str, tuned: str, scratch: Path) -> tuple[Path, P
     columns = arguments(assembly["model"]) if setup.columns else {}
     lexicon = (columns or arguments(f"text/{setup.text}/tune")).get("lexicon")
     part = "train" if assembly["language_models"] else "tune"
-    text, model = arguments(f"text/{PLAIN}/{part}"), folder / f"models/{setup.text}"
+    text, trained = arguments(f"text/{PLAIN}/{part}"), folder / f"models/{setup.text}"
     factored, raw = text["settings"]["factored"], (text["source"], text["target"])
-    whole, index, engine, extras = made = [scratch / str(number) for number in range(4)]
+    model, whole, index, engine, extras = made = [scratch / str(number) for number in range(5)]
     for each in made:
         each.mkdir()
+    # The folder may have moved since its model was given absolute paths.
+    config, files = read_model(trained), {file.name: str(file) for file in trained.iterdir()}
+    rewrite_paths(config, lambda path: files.get(Path(path).name, path))
+    write_model(model, config)
     system.complete(whole, model, step_folder(assembly["language_models"]))
     system.index(index, model, keep)
     system.make_engine(

@@ -16,7 +16,7 @@ from mtplug.support.errors import InputError, refuse_newer
 FORMAT, VERSION = "mtplug system", 1
 MANIFEST, INI, INDEX, FILES = "system.json", "moses.ini", "tables.sqlite", "files"
 LEXICON, ENTAILMENT, CONTEXT = "lexicon.tsv", "entailment.model", "context.model"
-TRUECASER, RECASER = "truecaser.txt", "recaser.json"
+TRUECASER, RECASER, SECOND_PASS = "truecaser.txt", "recaser.json", "second-pass.json"
 WORD, LEMMA, POS = 0, 1, 2
 
 Casing = Literal["lower", "true", "natural"]
@@ -83,17 +83,24 @@ class System:
         return system
 
 
+def link(path: Path, target: Path) -> None:
+    """Link to a file, by a relative path if it is in the working folder, which can then move."""
+    target = target.resolve()
+    is_near = target.is_relative_to(Path.cwd())
+    path.symlink_to(os.path.relpath(target, path.parent.resolve()) if is_near else target)
+
+
 def link_files(config: MosesConfig, folder: Path) -> None:
     """Link each file that `config` names by an absolute path into the folder, and name it there."""
     (folder / FILES).mkdir()
     linked: dict[str, str] = {}
 
-    def link(name: str) -> str:
+    def linked_name(name: str) -> str:
         if os.path.isabs(name) and name not in linked:
             linked[name] = f"{FILES}/{len(linked)}.{Path(name).name}"
             # A binary model is named by the stem of its files.
             for file in [name] if os.path.exists(name) else glob.glob(f"{glob.escape(name)}.*"):
-                (folder / (linked[name] + file.removeprefix(name))).symlink_to(file)
+                link(folder / (linked[name] + file.removeprefix(name)), Path(file))
         return linked.get(name, name)
 
-    rewrite_paths(config, link)
+    rewrite_paths(config, linked_name)

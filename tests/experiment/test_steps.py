@@ -3,7 +3,6 @@ import pytest
 from mtplug.experiment.config import Text
 from mtplug.experiment.steps.alignment import symal_record
 from mtplug.experiment.steps.text import prepare
-from mtplug.moses import AlignedPair
 
 
 @pytest.mark.parametrize(("longest", "expected"), [(2, "a b\n"), (None, "a b\n\nc d e\n")])
@@ -16,7 +15,5 @@ def test_only_training_text_loses_lines(tmp_path, longest, expected):
 
 
 def test_symal_gets_each_words_partner():
-    source, target = ["call", "off", "it"], ["annule", "le"]
-    forward = AlignedPair(source, target, [(0, 0), (2, 1)])
-    reverse = AlignedPair(source, target, [(0, 0), (1, 0)])
-    assert list(symal_record(forward, reverse)) == ["1", "2 w w # 1 3", "3 w w w # 1 1 0"]
+    record = symal_record("call off it", "annule le", "0-0 2-1", "0-0 1-0")
+    assert record.split("\n") == ["1", "2 w w # 1 3", "3 w w w # 1 1 0"]

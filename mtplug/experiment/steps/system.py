@@ -15,7 +15,6 @@ from mtplug.moses.config.weights import write_weights
 from mtplug.support.resources import LEXICONS
 from mtplug.translation.engine.assembly import assemble
 from mtplug.translation.engine.engine import Engine
-from mtplug.translation.engine.index import build_index
 from mtplug.translation.engine.probing import BINARISER, binarise
 from mtplug.translation.system import CONTEXT, ENTAILMENT, INDEX, INI, LEXICON, System
 
@@ -50,6 +49,8 @@ def _set_language_models(config: MosesConfig, files: list[Path]) -> None:
 
 
 def index(folder: Path, model: Path, keep: int) -> None:
+    from mtplug.translation.engine.indexing import build_index
+
     build_index(read_model(model), folder / INDEX, keep)
 
 

@@ -18,6 +18,7 @@ from mtplug.moses.config.ini import MosesConfig
 from mtplug.moses.config.weights import read_weights, write_all_weights
 from mtplug.moses.config.widening import Layout, adopt_weights, layouts, table_layout
 from mtplug.support.errors import MtplugError
+from mtplug.translation.engine.assembly import UNKNOWN_WORDS
 from mtplug.translation.engine.decoder import Decoder
 from mtplug.translation.engine.rows import INPUT
 from mtplug.translation.system import INI, System
@@ -53,7 +54,7 @@ def is_untuned(tuned: Path, engine: Path) -> bool:
     config = read_model(engine)
     start, end = read_weights(config), read_weights(read_model(tuned))
     table = next(found for found in read_components(config).values() if found.is_table)
-    names = [name for name in start if not name.startswith("UnknownWordPenalty")]
+    names = [name for name in start if not name.startswith(UNKNOWN_WORDS)]
     first, last = (
         np.array([w for name in names for w in each[name]], float) for each in (start, end)
     )

@@ -11,8 +11,12 @@ from mtplug.moses.config.widening import layouts, table_layout, widen
 from mtplug.translation.engine.columns import Columns
 from mtplug.translation.engine.decoder import is_chart
 from mtplug.translation.engine.index import REORDERING, factors_of_table, text_tables
-from mtplug.translation.system import INI, System, factors_of, link_files
+from mtplug.translation.system import INI, System, factors_of, link, link_files
 
+#: The one feature whose weight tuning leaves alone.
+UNKNOWN_WORDS = "UnknownWordPenalty"
+#: The absolute sum of a new model's other weights, on whose scale the context columns start.
+_UNTUNED_SUM = 4.6
 # These would change where Moses reads, what it prints, or make it a server.
 _OVERRULED = (
     *("input-file", "n-best-list", "output-", "report-", "print-", "alignment-output-file"),
@@ -89,7 +93,7 @@ def assemble(folder: Path, config: MosesConfig, system: System, parts: Mapping[s
     `config` has absolute paths. The program "auto" becomes moses2 if that can run the model.
     """
     for name, path in parts.items():
-        (folder / name).symlink_to(path.resolve())
+        link(folder / name, path)
     for section in config.sections:
         if section.startswith(_OVERRULED) and section != "output-factors":
             config.replace(config.lines(section), [])
@@ -130,6 +134,9 @@ def _widen(config: MosesConfig, system: System, columns: Columns) -> dict[str, i
         write_label(read_components(config)[name], columns.names)
     if columns.stage:
         (name,) = widths
-        start = list(map(str, columns.stage.start_weights))
-        write_weights(config, name, read_weights(config)[name][: -len(start)] + start)
+        weights = read_weights(config)
+        tuned = (own for feature, own in weights.items() if not feature.startswith(UNKNOWN_WORDS))
+        scale = sum(abs(float(weight)) for own in tuned for weight in own) / _UNTUNED_SUM
+        start = [f"{weight * scale:.4g}" for weight in columns.stage.start_weights]
+        write_weights(config, name, weights[name][: -len(start)] + start)
     return widths

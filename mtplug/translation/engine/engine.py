@@ -1,5 +1,6 @@
 """Translating prepared lines with a system, in batches that each get a Moses run of their own."""
 
+import json
 import shutil
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,10 +8,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
-from mtplug.io.reading import StrPath
+from mtplug.io.reading import StrPath, read_text
 from mtplug.moses.config.ini import MosesConfig
+from mtplug.moses.config.weights import read_weights, write_all_weights
 from mtplug.support.errors import InputError
 from mtplug.support.threads import available_cores
 from mtplug.tagging import PhrasalVerb
@@ -18,11 +20,16 @@ from mtplug.translation.engine.answers import LostSentenceError, Phrase, read_an
 from mtplug.translation.engine.columns import Columns
 from mtplug.translation.engine.decoder import Decoder, is_chart, moses_file, takes_xml
 from mtplug.translation.engine.rows import INPUT, RowBuilder
+from mtplug.translation.engine.second_pass import SecondPass
 from mtplug.translation.engine.sentences import Sentence
-from mtplug.translation.system import FILES, INI, System
+from mtplug.translation.system import FILES, INI, SECOND_PASS, System
+
+if TYPE_CHECKING:
+    from mtplug.context.rows import Rescorer
 
 #: Plain rows are shared by a batch's sentences. Context rows are not, and grow with the batch.
 _BATCH_TOKENS, _CONTEXT_BATCH_TOKENS = 12_000, 1_500
+_LISTS = "n-best"
 
 
 class VerbTranslation(NamedTuple):
@@ -53,8 +60,15 @@ class _Part:
     pvs: Sequence[PhrasalVerb]
 
 
+def tuned_config(system: Path, tuned: Path) -> MosesConfig:
+    """A system's moses.ini with the weights of the moses.ini in another folder."""
+    config = MosesConfig.read(system / INI)
+    write_all_weights(config, read_weights(MosesConfig.read(tuned / INI)))
+    return config
+
+
 class Engine:
-    """A system's rows and decoder. `config` replaces its moses.ini, to try other weights."""
+    """A system's rows and decoder. `tuned` is a folder with weights to use instead of its own."""
 
     def __init__(
         self,
@@ -62,11 +76,14 @@ class Engine:
         *,
         moses: StrPath | None = None,
         threads: int | None = None,
-        config: MosesConfig | None = None,
+        tuned: Path | None = None,
     ) -> None:
         self.folder = Path(folder).absolute()
         self.system = System.read(Path(folder))
-        self.config = config or MosesConfig.read(self.folder / INI)
+        self.config = tuned_config(self.folder, tuned or self.folder)
+        self._second_pass = None
+        if (file := (tuned or self.folder) / SECOND_PASS).exists():
+            self._second_pass = SecondPass(**json.loads(read_text(file)))
         self.columns = Columns(self.folder, self.system)
         self.xml = takes_xml(self.config)
         self._moses, self._threads = moses, threads or available_cores()
@@ -85,10 +102,10 @@ class Engine:
         """The decoder that the system was tuned with."""
         return moses_file(self._moses, f"bin/{self.system.program}")
 
-    def write_batch(self, lines: Iterable[str], folder: Path) -> None:
+    def write_batch(self, lines: Iterable[str], folder: Path) -> "Sequence[Rescorer | None]":
         """Write all that Moses needs to translate these lines, each in one piece, in `folder`."""
         sentences = [(0, Sentence.parse(line, self.xml)) for line in lines]
-        self._write(self._parts(sentences, explain=False), folder)
+        return self._write(self._parts(sentences, explain=False), folder)
 
     def translate(
         self,
@@ -138,35 +155,30 @@ class Engine:
             parts.append(_Part(line, given, new, places, pvs))
         return parts
 
-    def _write(self, parts: Sequence[_Part], folder: Path) -> None:
-        self._rows.write([part.sentence for part in parts], folder)
+    def _write(self, parts: Sequence[_Part], folder: Path) -> "Sequence[Rescorer | None]":
         (folder / INI).write_bytes(bytes(self.config))
         # Through this link, the system's own path may hold what a moses.ini cannot.
         (folder / FILES).symlink_to(self.folder / FILES)
+        return self._rows.write([part.sentence for part in parts], folder)
 
     def _decode(
         self, batches: Iterable[list[tuple[int, Sentence]]], explain: bool, path: StrPath | None
     ) -> Iterator[tuple[_Part, list[Phrase]]]:
         """Build the next batch's rows while earlier ones are decoded, each by one thread."""
         decoder = Decoder(self.program(), self.system.pop_limit)
-        options = ["-threads", "1", trace_option(is_chart(self.config))]
+        pending: deque[tuple[list[_Part], Future[list[list[Phrase]]]]] = deque()
 
-        def run(parts: list[_Part], folder: Path) -> list[tuple[_Part, list[Phrase]]]:
-            full = [part for part in parts if part.sentence.words]
-            found: Iterator[list[Phrase]] = iter(())
+        def oldest() -> Iterator[tuple[_Part, list[Phrase]]]:
+            parts, job = pending.popleft()
             try:
-                if full:
-                    answer = decoder.run(folder, Path(INI), folder / INPUT, options)
-                    found = iter(read_answer(answer, [part.sentence for part in full]))
+                found = iter(job.result())
             except LostSentenceError as error:
                 problem = f"{decoder.program.name} did not translate this line: {error}"
                 remedy = "check that this Moses runs, and has enough memory"
-                line = full[error.index].line
+                line = [part.line for part in parts if part.sentence.words][error.index]
                 raise InputError(problem, path=path or "input", line=line, remedy=remedy) from None
-            shutil.rmtree(folder)
-            return [(part, next(found) if part.sentence.words else []) for part in parts]
+            return ((part, next(found) if part.sentence.words else []) for part in parts)
 
-        pending: deque[Future[list[tuple[_Part, list[Phrase]]]]] = deque()
         with (
             TemporaryDirectory(prefix="mtplug-") as scratch,
             ThreadPoolExecutor(self._threads) as pool,
@@ -174,14 +186,39 @@ class Engine:
             try:
                 for batch in batches:
                     parts, folder = self._parts(batch, explain), Path(mkdtemp(dir=scratch))
-                    self._write([part for part in parts if part.sentence.words], folder)
-                    pending.append(pool.submit(run, parts, folder))
-                    while pending and (pending[0].done() or len(pending) > 2 * self._threads):
-                        yield from pending.popleft().result()
+                    full = [part for part in parts if part.sentence.words]
+                    rescorers = self._write(full, folder)
+                    pending.append(
+                        (parts, pool.submit(self._run, decoder, folder, full, rescorers))
+                    )
+                    while pending and (pending[0][1].done() or len(pending) > 2 * self._threads):
+                        yield from oldest()
                 while pending:
-                    yield from pending.popleft().result()
+                    yield from oldest()
             finally:
                 decoder.stop()
+
+    def _run(
+        self,
+        decoder: Decoder,
+        folder: Path,
+        parts: Sequence[_Part],
+        rescorers: "Sequence[Rescorer | None]",
+    ) -> list[list[Phrase]]:
+        """From a batch's folder, which it removes, to its translations."""
+        options, translations = ["-threads", "1", trace_option(is_chart(self.config))], []
+        if second := self._second_pass:
+            options += ["-n-best-list", _LISTS, str(second.nbest), "distinct"]
+        if parts:
+            answer = decoder.run(folder, Path(INI), folder / INPUT, options)
+            translations = read_answer(answer, [part.sentence for part in parts])
+        if parts and second:
+            lists, weights = (folder / _LISTS).read_bytes(), read_weights(self.config)
+            for index, words in second.winners(lists, rescorers, weights).items():
+                if words != [word for phrase in translations[index] for word in phrase.words]:
+                    translations[index] = [Phrase(words, range(len(parts[index].sentence.words)))]
+        shutil.rmtree(folder)
+        return translations
 
     def _finish(self, words: list[str]) -> list[str]:
         if self.system.rewrite != "joined":

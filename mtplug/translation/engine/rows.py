@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from isal import isal_zlib
 
@@ -16,6 +17,10 @@ from mtplug.translation.engine.decoder import is_chart
 from mtplug.translation.engine.index import IndexedTable, factors_of_table, open_index
 from mtplug.translation.engine.sentences import Sentence
 from mtplug.translation.system import INDEX, System, factors_of
+
+if TYPE_CHECKING:
+    from mtplug.context.rows import Rescorer
+    from mtplug.context.stage import Lookup
 
 INPUT = "input.txt"
 
@@ -46,18 +51,26 @@ class RowBuilder:
     def close(self) -> None:
         self._store.close()
 
-    def write(self, sentences: Sequence[Sentence], folder: Path) -> None:
+    def write(self, sentences: Sequence[Sentence], folder: Path) -> "Sequence[Rescorer | None]":
+        """Return the context stage's rescorer for each sentence, if there is a stage."""
+        words, rescorers = [sentence.words for sentence in sentences], []
         try:
-            words, tables = self._in_context(sentences) or self._plain(sentences)
-        except (sqlite3.Error, isal_zlib.error) as error:
+            if stage := self._columns.stage:
+                made = stage.build([each.text for each in sentences], self._lookup(sentences))
+                words, rescorers = list(map(split_tokens, made.input)), made.rescorers
+                tables = [made.table, made.reordering]
+            else:
+                tables = self._plain(sentences)
+        except (sqlite3.Error, isal_zlib.IsalError) as error:
             problem, remedy = f"the index is damaged ({error})", "copy or export the system again"
             raise InputError(problem, path=self._path, remedy=remedy) from error
         lines = map(Sentence.marked_up, sentences, words)
         (folder / INPUT).write_bytes(_text(line.encode() for line in lines))
         for table, text in zip(self._tables, tables, strict=False):
             (folder / table.component.get("path")).write_bytes(text)
+        return rescorers
 
-    def _plain(self, sentences: Sequence[Sentence]) -> tuple[list[list[str]], list[bytes]]:
+    def _plain(self, sentences: Sequence[Sentence]) -> list[bytes]:
         # Tables on the same factors hold the same phrases, so a reordering table needs no search.
         sources: dict[tuple[int, ...], set[bytes]] = {}
         texts = []
@@ -68,13 +81,9 @@ class RowBuilder:
             )
             known |= own
             texts.append(self._rows(table, own))
-        return [sentence.words for sentence in sentences], texts
+        return texts
 
-    def _in_context(
-        self, sentences: Sequence[Sentence]
-    ) -> tuple[list[list[str]], list[bytes]] | None:
-        if not (stage := self._columns.stage):
-            return None
+    def _lookup(self, sentences: Sequence[Sentence]) -> "Lookup":
         phrases, *reorderings = self._tables
         found: dict[bytes, list[bytes]] = {}
         if self._columns.static:  # These are far quicker for all the rows at once.
@@ -86,8 +95,7 @@ class RowBuilder:
             others = (self._rows(table, [phrase]) for table in reorderings if rows)
             return rows, b"".join(others).splitlines(True)
 
-        made = stage.build([sentence.text for sentence in sentences], lookup)
-        return list(map(split_tokens, made.input)), [made.table, made.reordering]
+        return lookup
 
     def _sources(self, table: _Table, sentences: Sequence[Sentence]) -> set[bytes]:
         wanted = factors_of_table(table.component)[0]

@@ -87,12 +87,12 @@ class Recaser:
 
     def recase(self, tokens: Sequence[str], source: str) -> list[str]:
         """Recase unescaped tokens. A word that the raw `source` has too may take its case."""
-        written = _UNIT.findall(UNBREAKABLE.sub(" ", source))
+        written: list[str] = _UNIT.findall(UNBREAKABLE.sub(" ", source))
         names = {written[place].lower(): written[place] for place in _inner_places(written)}
         first_words = {word.lower(): word for word in written if len(word) >= _SHORTEST_NAME}
         says_you = bool(_YOU.search(source))
         split = [[token] if UNBREAKABLE.match(token) else _UNIT.findall(token) for token in tokens]
-        units = [unit for own in split for unit in own]
+        units: list[str] = [unit for own in split for unit in own]
 
         def best_form(place: int) -> str:
             word = units[place]
