@@ -3,6 +3,7 @@
 import glob
 import json
 import os
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -18,12 +19,20 @@ MANIFEST, INI, INDEX, FILES = "system.json", "moses.ini", "tables.sqlite", "file
 LEXICON, ENTAILMENT, CONTEXT = "lexicon.tsv", "entailment.model", "context.model"
 TRUECASER, RECASER, SECOND_PASS = "truecaser.txt", "recaser.json", "second-pass.json"
 WORD, LEMMA, POS = 0, 1, 2
+#: The one feature whose weight tuning leaves alone.
+UNKNOWN_WORDS = "UnknownWordPenalty"
 
 Casing = Literal["lower", "true", "natural"]
 
 
 def factors_of(factored: bool) -> Factors:
     return Factors(WORD, LEMMA, POS) if factored else Factors()
+
+
+def weight_sum(weights: Mapping[str, Sequence[str]]) -> float:
+    """The scale of a model's scores: the absolute sum of the weights that are tuned."""
+    tuned = (own for name, own in weights.items() if not name.startswith(UNKNOWN_WORDS))
+    return sum(abs(float(weight)) for own in tuned for weight in own)
 
 
 @dataclass(frozen=True)

@@ -18,10 +18,9 @@ from mtplug.moses.config.ini import MosesConfig
 from mtplug.moses.config.weights import read_weights, write_all_weights
 from mtplug.moses.config.widening import Layout, adopt_weights, layouts, table_layout
 from mtplug.support.errors import MtplugError
-from mtplug.translation.engine.assembly import UNKNOWN_WORDS
 from mtplug.translation.engine.decoder import Decoder
 from mtplug.translation.engine.rows import INPUT
-from mtplug.translation.system import INI, System
+from mtplug.translation.system import INI, UNKNOWN_WORDS, System
 
 OUTCOME = "tuning.json"
 _MIRA_EPOCHS = 20

@@ -11,11 +11,9 @@ from mtplug.moses.config.widening import layouts, table_layout, widen
 from mtplug.translation.engine.columns import Columns
 from mtplug.translation.engine.decoder import is_chart
 from mtplug.translation.engine.index import REORDERING, factors_of_table, text_tables
-from mtplug.translation.system import INI, System, factors_of, link, link_files
+from mtplug.translation.system import INI, System, factors_of, link, link_files, weight_sum
 
-#: The one feature whose weight tuning leaves alone.
-UNKNOWN_WORDS = "UnknownWordPenalty"
-#: The absolute sum of a new model's other weights, on whose scale the context columns start.
+#: The absolute sum of a new model's weights, on whose scale the context columns start.
 _UNTUNED_SUM = 4.6
 # These would change where Moses reads, what it prints, or make it a server.
 _OVERRULED = (
@@ -135,8 +133,7 @@ def _widen(config: MosesConfig, system: System, columns: Columns) -> dict[str, i
     if columns.stage:
         (name,) = widths
         weights = read_weights(config)
-        tuned = (own for feature, own in weights.items() if not feature.startswith(UNKNOWN_WORDS))
-        scale = sum(abs(float(weight)) for own in tuned for weight in own) / _UNTUNED_SUM
+        scale = weight_sum(weights) / _UNTUNED_SUM
         start = [f"{weight * scale:.4g}" for weight in columns.stage.start_weights]
         write_weights(config, name, weights[name][: -len(start)] + start)
     return widths

@@ -6,16 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from isal import isal_zlib
+from isal.igzip_lib import IsalError
 
 from mtplug.moses.config.components import Component, read_components
 from mtplug.moses.config.ini import MosesConfig
+from mtplug.moses.config.weights import read_weights
 from mtplug.moses.tokens import Factors, split_tokens
 from mtplug.support.errors import InputError
 from mtplug.translation.engine.columns import Columns
 from mtplug.translation.engine.decoder import is_chart
 from mtplug.translation.engine.index import IndexedTable, factors_of_table, open_index
 from mtplug.translation.engine.sentences import Sentence
+from mtplug.translation.engine.ties import untie
 from mtplug.translation.system import INDEX, System, factors_of
 
 if TYPE_CHECKING:
@@ -45,7 +47,7 @@ class RowBuilder:
         self._tables = [
             _Table(components[name], IndexedTable(self._store, name)) for name in system.indexed
         ]
-        self._is_chart = is_chart(config)
+        self._is_chart, self._weights = is_chart(config), read_weights(config)
         self._input_factors = [int(line.content) for line in config.lines("input-factors")] or [0]
 
     def close(self) -> None:
@@ -61,12 +63,14 @@ class RowBuilder:
                 tables = [made.table, made.reordering]
             else:
                 tables = self._plain(sentences)
-        except (sqlite3.Error, isal_zlib.IsalError) as error:
+        except (sqlite3.Error, IsalError) as error:
             problem, remedy = f"the index is damaged ({error})", "copy or export the system again"
             raise InputError(problem, path=self._path, remedy=remedy) from error
         lines = map(Sentence.marked_up, sentences, words)
         (folder / INPUT).write_bytes(_text(line.encode() for line in lines))
         for table, text in zip(self._tables, tables, strict=False):
+            if table.component.is_table:
+                text = untie(text, table.component.name, self._weights)
             (folder / table.component.get("path")).write_bytes(text)
         return rescorers
 
