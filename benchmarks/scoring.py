@@ -150,7 +150,7 @@ def source(folder):
     print_table(["Segments", "Two systems with --source s", "MB", "As HTML s", "MB"], rows)
 
 
-# Each of the next four makes six runs of two systems, three each, from MultEval's six.
+# Each of the next five makes six runs of two systems, three each, from MultEval's six.
 def dealt(rng, runs):
     """Each segment's outputs go to the runs at random."""
     return rng.permuted(runs, axis=1)
@@ -164,6 +164,11 @@ def swapped(rng, runs):
 def copied(rng, runs):
     """The same, but all the runs of a system are identical."""
     return swapped(rng, runs)[:, [0, 0, 0, 3, 3, 3]]
+
+
+def alike(rng, runs):
+    """Swapped runs that agree in nine segments of ten, as those of a stable tuning do."""
+    return swapped(rng, np.where(rng.random(runs.shape) < 0.1, runs, runs[:, [0, 0, 0, 3, 3, 3]]))
 
 
 def lucky(rng, runs):
@@ -197,6 +202,7 @@ def calibration(_folder, trials=1000, samples=400):
     cases = [(swapped, size, 1, 1) for size in (20, 60, 300)]
     cases += [(null, 300, *runs) for null in (copied, swapped, dealt, lucky) for runs in sizes]
     cases += [(swapped, 100, 3, 3), (swapped, 1000, 3, 3), (lucky, 2489, 3, 3)]
+    cases += [(alike, 1000, 3, 3), (alike, 300, 2, 3)]
     rows = [[case[0].__name__, *case[1:], *stars(*case)] for case in cases]
     print_table(["Outputs", "Segments", "Runs", "Against", *wanted], rows)
 
