@@ -145,7 +145,7 @@ def command(
     if on_stdout.count(True) > 1:
         raise click.UsageError("Only one of the outputs can go to standard output.")
     report_path = None if output == "-" and not form and any(on_stdout) else output
-    from mtplug.evaluation import render_report, score, write_report
+    from mtplug import evaluation
     from mtplug.io.writing import together
 
     if encoder == _DEFAULT_ENCODER:
@@ -156,7 +156,7 @@ def command(
         settings["samples"] = 0
     flags = {"chrf": chrf, "chrf++": chrf_plus, "ter": ter}
     added = tuple(name for name, wanted in flags.items() if wanted)
-    report = score(
+    report = evaluation.score(
         [_systems.parse_system(argument) for argument in hypotheses or ["-"]],
         tagger=_systems.chosen_tagger(lexicon, factors),
         metrics=[*chosen, *added],
@@ -167,14 +167,17 @@ def command(
     worse = {metric: report.worse_systems(metric) for metric in metrics if fail_if_worse}
     numbers = _bare_numbers(report, metrics) if score_only else ""
     with together():
-        _write_records(report, sentences, verdicts)
+        if sentences:
+            evaluation.write_sentences(report, sentences)
+        if verdicts:
+            evaluation.write_verdicts(report, verdicts)
         if report_path:
-            write_report(report, report_path, form)
+            evaluation.write_report(report, report_path, form)
     click.echo(numbers, nl=False)
     if report_path is None:
         click.echo("".join(f"{note}\n" for note in report.notes), nl=False, err=True)
     elif report_path != "-":
-        click.echo(f"{render_report(report)}\nWrote {output}.", err=True)
+        click.echo(f"{evaluation.render_report(report)}\nWrote {output}.", err=True)
     for metric, names in worse.items():
         for name in names:
             title, baseline = METRICS[metric].title, report.systems[0].name
@@ -186,12 +189,3 @@ def command(
 def _bare_numbers(report: "Report", metrics: tuple[str, ...]) -> str:
     columns = [[METRICS[m].number(one.value) for one in report.estimates(m)] for m in metrics]
     return "".join("\t".join(row) + "\n" for row in zip(*columns, strict=True))
-
-
-def _write_records(report: "Report", sentences: str | None, verdicts: str | None) -> None:
-    from mtplug.evaluation import write_sentences, write_verdicts
-
-    if sentences:
-        write_sentences(report, sentences)
-    if verdicts:
-        write_verdicts(report, verdicts)

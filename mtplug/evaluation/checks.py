@@ -16,7 +16,7 @@ from mtplug.evaluation.metrics.tokenizers import fitting_tokenizer
 from mtplug.support.errors import InputError
 
 # The marks of subword-nmt, SentencePiece, OpenNMT, byte-level BPE and WordPiece.
-_SUBWORD_MARK = re.compile(r"(?<=\S)@@(?= |$)|▁|￭|(?<= )Ġ(?=\S+ Ġ)|(?<=\w )##(?=\w)")
+_SUBWORD_MARK = re.compile(r"@@(?<=\S@@)(?= |$)|▁|￭|Ġ(?<= Ġ)(?=\S+ Ġ)|##(?<=\w ##)(?=\w)")
 _SUBWORD_SHARE = 0.02
 
 # The lengths of sentences and of their translations correlate at about 0.9, and those of

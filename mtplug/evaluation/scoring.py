@@ -86,7 +86,10 @@ def score(
     if samples is None:
         samples = DEFAULT_SAMPLES if len(test_set.outputs) > 1 or test_set.source else 0
     signature = convention.signature(
-        test_set.references, bs=samples or None, seed=seed if samples else None
+        test_set.references,
+        ter="lc" if "ter" in metrics else None,
+        bs=samples or None,
+        seed=seed if samples else None,
     )
     notes = text_notes(test_set, convention, metrics)
     phrasal = None

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +25,7 @@ BOOTSTRAP_TEST = "paired bootstrap"
 RUNS_TEST = "t test over segments and runs"
 
 _SHUFFLES_PER_SAMPLE = 10
+_NORMAL_95 = 1.959964
 _BATCH_CELLS = 1 << 17
 # Where fewer segments than this differ, resampling them is too bold.
 _FEW_SEGMENTS = 50
@@ -105,7 +105,7 @@ def as_percentage(estimate: Estimate, cases: int) -> Estimate:
     if cases < _FEW_SEGMENTS:
         # Resampling 3 hits of 3 shows no doubt at all, so the interval takes in Wilson's.
         share = estimate.value / 100
-        prior = NormalDist().inv_cdf(SIGNIFICANCE_LEVEL / 2) ** 2 / cases
+        prior = _NORMAL_95**2 / cases
         margin = math.sqrt(prior * (share * (1 - share) + prior / 4))
         ends += [100 * (share + prior / 2 + side) / (1 + prior) for side in (-margin, margin)]
     if comparison:

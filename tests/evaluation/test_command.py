@@ -55,3 +55,18 @@ def test_outputs_that_clash_leave_nothing(cli, flags, message):
     result = cli("score", "good", "-r", "ref", *flags.split())
     assert message in result.stderr
     assert sorted(path.name for path in Path().iterdir()) == ["bad", "good", "ref"]
+
+
+def test_the_json_keeps_what_the_first_release_printed(cli):
+    Path("reference").write_text("a b c d e f\ng h i j k\n")
+    Path("first").write_text("a b c d x f\ng h i j\n")
+    Path("second").write_text("a b c d e f\ng h x j k\n")
+    old = json.loads((Path(__file__).parents[1] / "fixtures/0.1.0/scores.json").read_text())
+    new = json.loads(cli("score", "first", "second", "-r", "reference", "--chrf", "--json").stdout)
+    assert (list(new), new["version"]) == (list(old), old["version"])
+    for ours, theirs in zip(new["systems"], old["systems"], strict=True):
+        for metric, before in theirs["details"].items():
+            now = ours["details"][metric]
+            assert ours[metric] == pytest.approx(theirs[metric])
+            assert now["interval"] == pytest.approx(before["interval"])
+            assert list(now["comparison"] or ()) == list(before["comparison"] or ())

@@ -26,6 +26,7 @@ _HAN = (range(0x3400, 0xA000), range(0xF900, 0xFB00), range(0x20000, 0x32400))
 _THAI_LAO_TIBETAN_MYANMAR, _KHMER = range(0x0E00, 0x10A0), range(0x1780, 0x1800)
 _KANA = range(0x3040, 0x3100)
 _UNSPACED_SHARE = 0.2
+_SAMPLE_LETTERS = 40
 
 
 def _whole(word: str) -> list[str]:
@@ -47,7 +48,7 @@ class Tokenizer:
 
 def fitting_tokenizer(sample: Iterable[str]) -> str:
     """`zh` for Chinese, `char` for other text that is written without spaces, and else `13a`."""
-    letters = Counter(filter(str.isalpha, "".join(sample)))
+    letters = Counter(filter(str.isalpha, "".join(line[-_SAMPLE_LETTERS:] for line in sample)))
 
     def share(*blocks: range) -> float:
         inside = (n for letter, n in letters.items() if any(ord(letter) in one for one in blocks))
