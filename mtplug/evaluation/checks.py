@@ -18,6 +18,8 @@ from mtplug.support.errors import InputError
 # The marks of subword-nmt, SentencePiece, OpenNMT, byte-level BPE and WordPiece.
 _SUBWORD_MARK = re.compile(r"@@(?<=\S@@)(?= |$)|▁|￭|Ġ(?<= Ġ)(?=\S+ Ġ)|##(?<=\w ##)(?=\w)")
 _SUBWORD_SHARE = 0.02
+# What Moses adds to its output on request: factors, as in `chat|NN`, and spans, as in `|0-1|`.
+_MOSES_MARK = re.compile(r"\|\w")
 
 # The lengths of sentences and of their translations correlate at about 0.9, and those of
 # unrelated sentences at about 0. That shows only in enough lines whose lengths vary.
@@ -40,13 +42,17 @@ def text_notes(test_set: TestSet, convention: Convention, metrics: Collection[st
 def _token_notes(
     test_set: TestSet, convention: Convention, metrics: Collection[str]
 ) -> Iterator[str]:
-    for stream in (*test_set.outputs, *test_set.references):
+    for stream in filter(None, (*test_set.outputs, *test_set.references, test_set.source)):
         if _share(stream, _SUBWORD_MARK.search) > _SUBWORD_SHARE:
             mark = next(filter(None, map(_SUBWORD_MARK.search, stream.sample())))[0]
             yield (
                 f"{stream.label} has subword marks ({mark}), so these scores count pieces of "
                 "words and compare with no others: join the pieces, and score again."
             )
+            return
+    for stream in (*test_set.outputs, *test_set.references):
+        if _share(stream, _MOSES_MARK.search) > 0.5:
+            yield f"{stream.label} has Moses' factors or phrase spans (|): score the words alone."
             return
     # Tokenising again splits `&apos;` in three, and so counts one match several times.
     spaced = max(_share(one, lambda line: line.rstrip().endswith(" .")) for one in test_set.outputs)

@@ -22,6 +22,12 @@ def test_subword_marks_are_named(word, tokenize):
     assert "subword marks" in note
 
 
+@pytest.mark.parametrize("line", ["le|DET chat|NN dort|V ici|ADV", "le chat |0-1| dort ici |2-3|"])
+def test_moses_factors_and_spans_are_named(line):
+    [note] = score([[line]], [["le chat dort ici"]]).notes
+    assert "system 1 has Moses' factors or phrase spans" in note
+
+
 def test_ordinary_signs_are_not_taken_for_subword_marks():
     lines = ["Write to a@b.org, or @anna @@ noon.", "## Ġużeppi u Ġorġ marru d-dar."]
     assert score([lines], [lines]).notes == []

@@ -3,12 +3,23 @@ from pathlib import Path
 
 import pytest
 
+from mtplug.cli.score import command
+from mtplug.evaluation.metrics import conventions, tokenizers
+from mtplug.evaluation.report.formats import FORMATS
+
 
 @pytest.fixture(autouse=True)
 def outputs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, ending in (("ref", "d e"), ("good", "d e"), ("bad", "x y")):
         Path(name).write_text("".join(f"a b c {number} {ending}\n" for number in range(12)))
+
+
+def test_the_command_offers_what_the_library_has():
+    options = {option.name: option for option in command.params}
+    assert list(options["like"].type.choices) == list(conventions.SCRIPTS)
+    assert tuple(options["form"].type.choices) == FORMATS
+    assert all(name in options["tokenize"].help for name in tokenizers.NAMES)
 
 
 def test_the_bare_number(cli):

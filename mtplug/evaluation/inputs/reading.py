@@ -75,6 +75,12 @@ def _read_file(path: str) -> dict[Role, list[Stream]]:
         from mtplug.evaluation.inputs.sgml_reader import read_sgml
 
         return read_sgml(text, origin)
+    if "\r" in text.strip() and "\n" not in text:
+        raise InputError(
+            "its lines end in carriage returns, so it would count as one segment",
+            path=path,
+            remedy=r"convert it with tr '\r' '\n'",
+        )
     lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
     plain = [Stream(origin, origin, lines, lacks_final_newline=not text.endswith("\n"))]
     return {"source": plain, "reference": plain, "output": plain}

@@ -45,7 +45,7 @@ def align(stream: Stream, anchor: Stream) -> Stream:
             raise InputError(
                 f"the line counts differ: {stream.label} has {len(stream.lines)}, "
                 f"{anchor.label} has {len(anchor.lines)}",
-                remedy="give one line for each segment, an empty one where there is no text",
+                remedy=_count_remedy(stream, anchor),
             )
         return stream
     if stream.ids == anchor.ids:
@@ -53,6 +53,13 @@ def align(stream: Stream, anchor: Stream) -> Stream:
     require_segments(stream, anchor)
     require_segments(anchor, stream)
     return arrange(stream, anchor.ids)
+
+
+def _count_remedy(*streams: Stream) -> str:
+    shorter, longer = sorted(streams, key=lambda stream: len(stream.lines))
+    if not "".join(longer.lines[len(shorter.lines) :]).strip():
+        return f"remove the blank lines at the end of {longer.label}, unless they are segments"
+    return "give one line for each segment, an empty one where there is no text"
 
 
 def require_segments(stream: Stream, other: Stream) -> None:

@@ -36,7 +36,7 @@ class Evaluation:
     systems: list[Stream]
     ids: list[SegmentId]
     tokens: Tokenized
-    table: Floats
+    statistics: Floats
 
     @classmethod
     def of(

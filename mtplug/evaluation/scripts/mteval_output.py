@@ -64,7 +64,7 @@ def _report(evaluation: Evaluation, metrics: Sequence[str], detail: int) -> Iter
             yield from _details(evaluation, system, metric, detail)
         if "BLEU" in metrics and convention.smoothing != "none" and not is_v14:
             yield _length_line(evaluation, system)
-    sums = evaluation.table.sum(axis=0)
+    sums = evaluation.statistics.sum(axis=0)
     for stream, own in zip(evaluation.systems, sums, strict=True):
         scores = "  ".join(f"{name} score = {evaluation.score(name, own):.4f}" for name in metrics)
         before, after = "\n" * ("NIST" not in metrics), " " * ("BLEU" not in metrics)
@@ -93,7 +93,7 @@ def _introduction(evaluation: Evaluation, indent: str) -> Iterator[str]:
 
 
 def _length_line(evaluation: Evaluation, system: int) -> str:
-    sums = evaluation.table[:, system].sum(axis=0)
+    sums = evaluation.statistics[:, system].sum(axis=0)
     counts = WordCounts.of(sums)
     shortfall = min(0.0, 1 - float(counts.reference_length / (counts.length or 1)))
     penalty = f"{math.log(math.exp(shortfall)):.15g}" if counts.length else "-Inf"
@@ -104,7 +104,7 @@ def _length_line(evaluation: Evaluation, system: int) -> str:
 
 
 def _order_lines(evaluation: Evaluation, metric: str, *, cumulative: bool) -> Iterator[str]:
-    scores = evaluation.by_order(metric, evaluation.table.sum(axis=0))
+    scores = evaluation.by_order(metric, evaluation.statistics.sum(axis=0))
     rows = scores.cumulative if cumulative else scores.individual
     gap = "  " if evaluation.tokens.convention.like == "mteval-v14" else " "
     for stream, row in zip(evaluation.systems, rows, strict=True):
@@ -114,8 +114,8 @@ def _order_lines(evaluation: Evaluation, metric: str, *, cumulative: bool) -> It
 
 def _details(evaluation: Evaluation, system: int, metric: str, detail: int) -> Iterator[str]:
     """Detail 1 adds documents, 2 segments, and 3 their tokens and matched n-grams."""
-    table, grams = evaluation.table[:, system], f"{METRIC_ORDERS[metric]}-grams"
-    scores, lengths = evaluation.score(metric, table), WordCounts.of(table).length
+    statistics, grams = evaluation.statistics[:, system], f"{METRIC_ORDERS[metric]}-grams"
+    scores, lengths = evaluation.score(metric, statistics), WordCounts.of(statistics).length
     whose = f'for system "{evaluation.systems[system].name}"'
     matched = evaluation.matched_ngrams(system) if detail >= 3 else {}
     for document, rows in evaluation.documents():
@@ -131,7 +131,7 @@ def _details(evaluation: Evaluation, system: int, metric: str, detail: int) -> I
             )
         yield (
             f"{metric} score using   {grams} = "
-            f"{evaluation.score(metric, table[rows].sum(axis=0)):.4f} {whose} on document "
+            f"{evaluation.score(metric, statistics[rows].sum(axis=0)):.4f} {whose} on document "
             f'"{document}" ({len(rows)} segments, {lengths[rows].sum():.0f} words)'
         )
 
@@ -161,7 +161,7 @@ def _write_metrics_matr(evaluation: Evaluation, metric: str) -> None:
         "seg": [(key, (row,)) for row, key in enumerate(evaluation.ids)],
     }
     for level, parts in levels.items():
-        sums = np.array([evaluation.table[list(rows)].sum(axis=0) for _, rows in parts])
+        sums = np.array([evaluation.statistics[list(rows)].sum(axis=0) for _, rows in parts])
         path = Path(f"{metric}-{level}.scr")
         _refuse_other_file(path)
         with text_output(path) as file:

@@ -1,6 +1,7 @@
 import gzip
 import json
 import lzma
+import re
 from pathlib import Path
 
 import pytest
@@ -94,6 +95,8 @@ def test_empty_lines_score_zero(bleu, like, reference):
     [
         (b"a b c d\n", "out has 1, ref has 2"),
         (TEXT + b"\n", "out has 3, ref has 2"),
+        (TEXT + b" \n", "Remove the blank lines at the end of out"),
+        (TEXT.replace(b"\n", b"\r"), "out: its lines end in carriage returns"),
         (b"", "out has 0, ref has 2"),
         (b"a\n\xe9\n", "out:2: byte 0xe9 is not valid UTF-8"),
     ],
@@ -101,7 +104,9 @@ def test_empty_lines_score_zero(bleu, like, reference):
 def test_broken_output_gets_no_score(error, content, message):
     Path("out").write_bytes(content)
     assert message in error("score", "out", "-r", "ref")
-    assert message.replace("out", "standard input") in error("multi-bleu", "ref", stdin=content)
+    assert re.sub(r"\bout\b", "standard input", message) in error(
+        "multi-bleu", "ref", stdin=content
+    )
 
 
 def test_a_missing_or_empty_reference_gets_no_score(error):
