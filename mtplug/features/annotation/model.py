@@ -1,6 +1,7 @@
 """Annotating a whole Moses model: its tables, and the moses.ini that declares them."""
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
@@ -37,22 +38,20 @@ from mtplug.support.errors import InputError
 
 
 def _rewritten(
-    source: StrPath,
-    weights: StrPath | None,
+    original: MosesConfig,
+    tuned: MosesConfig | None,
     present: Mapping[str, Layout],
     outputs: Mapping[str, Path],
     columns: Sequence[str],
 ) -> tuple[MosesConfig, list[str]]:
     """The configuration for the tables in `outputs`, and the files it names that are missing."""
-    config = MosesConfig.read(source)
+    config = deepcopy(original)
     widened = dict(present) | {
         name: table_layout(own_width(present[name]), columns) for name in outputs
     }
     new = layouts(config, widened)
     widen(config, layouts(config, present), new)
-    if weights is not None:
-        tuned = MosesConfig.read(weights)
-        make_absolute(tuned)
+    if tuned:
         adopt_weights(config, new, tuned, tuned_layouts(tuned, present))
     components = read_components(config)
     for name, path in outputs.items():
@@ -86,15 +85,18 @@ def annotate_model(
         remedy = "name a folder, as in -o model-pv"
         raise InputError("a model's output is a folder", path=source, remedy=remedy)
     folder, columns = Path(output).resolve(), column_names(features)
-    config = MosesConfig.read(source)
+    original = MosesConfig.read(source)
+    tuned = None if weights is None else MosesConfig.read(weights)
+    if tuned:
+        make_absolute(tuned)
     if context:
-        check_config(config)
-    chosen, skipped = choose_tables(config, factors)
+        check_config(original)
+    chosen, skipped = choose_tables(original, factors)
     _refuse_if_empty(source, chosen, skipped)
     present = {table.component.name: present_layout(table.component) for table in chosen}
     outputs = output_files(chosen, folder, columns)
     # Fail now, not after the long work.
-    planned, _ = _rewritten(source, weights, present, outputs, columns)
+    planned, _ = _rewritten(original, tuned, present, outputs, columns)
     if context:
         context.begin(planned, outputs)
 
@@ -128,12 +130,12 @@ def annotate_model(
                 earlier = tuple(old for old in columns_so_far(outputs[name]) if old != columns)
                 manifests[staged] = replace(manifest, earlier_columns=earlier)
         _refuse_if_empty(source, summary.tables, skipped)
-        config, missing = _rewritten(source, weights, present, outputs, columns)
+        config, missing = _rewritten(original, tuned, present, outputs, columns)
         if context:
             summary.input = Path(output, context.install(config, outputs, staging, folder))
         for staged, manifest in manifests.items():
             replace(manifest, config=fingerprint(bytes(config))).write(staged)
         (staging / CONFIG_NAME).write_bytes(bytes(config))
-    summary.notes += notes(MosesConfig.read(source), chosen, missing)
+    summary.notes += notes(original, chosen, missing)
     summary.tuning = tuning_commands(config, chosen, Path(output, CONFIG_NAME), summary.input)
     return summary

@@ -46,6 +46,9 @@ class MosesConfig:
     def __init__(self, text: str, path: StrPath = "moses.ini") -> None:
         self.path = path
         self.newline = "\r\n" if "\r\n" in text else "\n"
+        if "\r[" in text and "\n" not in text.strip():
+            problem = "its lines end in a carriage return alone, so Moses would see one line"
+            raise InputError(problem, path=path, remedy="save it with line feeds")
         self._lines: list[Line] = []
         section = ""
         for number, raw in enumerate(re.findall(r"[^\n]*\n|[^\n]+", text), 1):

@@ -38,6 +38,7 @@ def weights(folder="out"):
 
 @given(st.text("[]# \t\r\nab=", max_size=60))
 def test_an_unedited_config_keeps_its_bytes(text):
+    text = f"#\n#{text}" if "\r[" in text else text
     assert bytes(MosesConfig(text)) == text.encode()
 
 
@@ -278,6 +279,7 @@ def test_weights_of_another_model_are_refused(tuned):
         (SIMPLE.replace("[weight]", "[Weight]"), "moses.ini:5: .*lower case"),
         ("[feature]\nWordPenalty\n", "no table"),
         ("", "no table"),
+        (SIMPLE.replace("\n", "\r"), "carriage return alone"),
         ("[feature]\n" + "WordPenalty\n" * 501, "moses.ini:502: .*limit of 500 features"),
         ("[feature]\nWordPenalty" + " a=b" * 201, "moses.ini:2: .*limit of 200 settings"),
     ],
@@ -405,3 +407,9 @@ def test_the_printed_commands_tune_the_model(moses_home, kind):
     assert done.returncode == 0, done.stderr[-2000:]
     assert ("# mtplug" in Path("out-mert/moses.ini").read_text()) == (kind != "legacy")
     assert "out-mert-2" in mtplug.annotate(config, "out").tuning[-1]
+
+
+def test_weights_may_come_from_a_pipe(cli):
+    Path("moses.ini").write_text(SIMPLE)
+    cli("annotate", "moses.ini", "--weights", "-", "-o", "out", stdin=SIMPLE.replace("0.1", "0.7"))
+    assert weights()["A"] == "0.7 0.2 0 0 0 0"
