@@ -37,6 +37,10 @@ def keeping(lemma: str, values: Values, **others: str | None) -> Cells:
 REMOVING: Cells = {"remove": "yes"}
 
 
+def _has_content(path: StrPath) -> bool:
+    return os.path.isfile(path) and os.path.getsize(path) > 0
+
+
 class LexiconEditor:
     """Adds, changes and removes entries, and records each decision at once in an overrides file.
 
@@ -58,8 +62,7 @@ class LexiconEditor:
 
     def _refresh(self) -> None:
         """Only the lemmas that have an override are merged again."""
-        exists = os.path.exists(self.overrides)
-        overrides = read_overrides(self.overrides) if exists else Overrides()
+        overrides = read_overrides(self.overrides) if _has_content(self.overrides) else Overrides()
         overrides.refuse_slips(self.known)
         base, rows = self._base, overrides.rows
         touched = Lexicon(entry for entry in (*base, *base.removed) if entry.lemma in rows)
@@ -132,7 +135,7 @@ class LexiconEditor:
         """Refuse to replace the overrides, or any file but a lexicon that nobody has edited."""
         if os.path.realpath(output) == os.path.realpath(self.overrides):
             raise InputError("this is the overrides file", path=output, remedy="choose another")
-        if os.path.isfile(output) and os.path.getsize(output) and not is_build_output(output):
+        if _has_content(output) and not is_build_output(output):
             problem = "this file is not as a build wrote it, so replacing it could lose your edits"
             remedy = "give it as --lexicon, and choose another output"
             raise InputError(problem, path=output, remedy=remedy)
@@ -140,9 +143,8 @@ class LexiconEditor:
     def save(self, output: StrPath) -> None:
         """Write `current` as a lexicon file, which may be the one that is being kept."""
         self.check_output(output)
-        exists = os.path.exists(self.overrides)
-        sources = Sources(extend=self.path, overrides=self.overrides if exists else None)
-        write_merged(sources, output, editing=True)
+        overrides = self.overrides if _has_content(self.overrides) else None
+        write_merged(Sources(extend=self.path, overrides=overrides), output, editing=True)
 
 
 def _typed_lemma(text: str) -> str:

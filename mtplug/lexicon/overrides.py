@@ -77,7 +77,7 @@ class Overrides:
 
 def _parse(text: str, path: StrPath) -> Overrides:
     overrides = Overrides(path=path)
-    for line, row in parse_lexicon_sheet(text, path, _OWN_COLUMNS).rows if text.strip() else ():
+    for line, row in parse_lexicon_sheet(text, path, _OWN_COLUMNS).rows:
         entry = parse_entry(row, path, line)
         if entry.lemma in overrides.rows:
             raise repeated_lemma(entry.lemma, overrides.rows[entry.lemma].line, path, line)

@@ -18,6 +18,7 @@ _SURE_CUE = "can|cannot|could|will|would|shall|should|must|might|may|'ll|n't|'t|
 _LIKELY_CUE = f"to|you|it|who|which|please|then|do|does|did|{LINE_END}"
 _AUXILIARY = "be|am|is|are|was|were|been|being|'m|'re|has|have|had|having|'ve"
 _DETERMINER = "the|an?|my|your|his|its|our|their|no|every|each|any|another"
+_NOUN_PREPOSITION = "at|by|for|from|in|of|with"
 _ADVERB = (
     "not|never|also|just|still|always|often|now|already|all|both|even|ever|soon|first|again|too"
     r"|therefore|thus|instead|quite|almost|simply|sincerely|perhaps|rather|\w{2,}(?:[^ep]|[tv]e)ly"
@@ -33,7 +34,7 @@ _FUNCTION_WORD = "|".join(
 _WORD = r"[a-z]{2,}(?:-[a-z]+)*"
 # A word is a verb if this share of its uses follow a sure cue.
 _LEAST_CUED_SHARE = 0.02
-# Shares of a word's uses that follow a determiner: it is hardly ever a noun, or it is mostly one.
+# Shares of a word's uses that follow those two kinds: it is hardly ever a noun, or often one.
 _RARELY_NOUN, _OFTEN_NOUN = 0.03, 0.2
 
 
@@ -63,7 +64,9 @@ class Verbs:
 
     def __init__(self, corpus: Concordance, known: set[str]) -> None:
         words, text, before = corpus.words, corpus.text, _words_before(corpus)
-        after_determiner = np.roll(flag_words(words, _DETERMINER)[text], 1)
+        like_noun = np.roll(flag_words(words, _NOUN_PREPOSITION)[text], 1)
+        like_noun &= ~flag_words(words, ".+ing")[text]
+        like_noun |= np.roll(flag_words(words, _DETERMINER)[text], 1)
         after_sure, after_likely, after_auxiliary = (
             flag_words(words, cue)[before] for cue in (_SURE_CUE, _LIKELY_CUE, _AUXILIARY)
         )
@@ -71,7 +74,7 @@ class Verbs:
         total = np.bincount(text, minlength=len(words))
         cued, as_noun = (
             np.bincount(text[places], minlength=len(words)) / np.maximum(total, 1)
-            for places in (after_sure, after_determiner)
+            for places in (after_sure, like_noun)
         )
         is_open = flag_words(words, _WORD) & ~flag_words(words, _FUNCTION_WORD)
         is_cued = is_open & (cued >= _LEAST_CUED_SHARE)
@@ -89,7 +92,7 @@ class Verbs:
         self.is_active[self.lemmas[is_cued | is_gerund]] = True
         is_form = self.is_past | (is_open & self.is_active[self.lemmas])
         is_seldom_else = is_form & (as_noun <= _RARELY_NOUN) & (is_inflected | is_cued)
-        self.is_certain: Flags = (self.is_past | is_seldom_else)[text] & ~after_determiner
+        self.is_certain: Flags = (self.is_past | is_seldom_else)[text] & ~like_noun
         self.is_certain |= (is_form[text] & after_sure) | (is_gerund[text] & after_auxiliary)
         self.is_verb: Flags = self.is_certain | (is_form[text] & after_likely)
         self.is_infinitive: Flags = is_form & ~is_inflected & (is_cued | (as_noun <= _OFTEN_NOUN))
