@@ -34,7 +34,7 @@ class Dictionary(NamedTuple):
 
 def _named_rows(rows: list[Row], language: str) -> Iterator[dict[str, str]]:
     """Without a header, the verb comes first and every later cell is a translation."""
-    names = _FIELDS | {"en": "lemma"} | {language: "target"}
+    names = _FIELDS | {"en": "lemma"} | ({language: "target"} if language else {})
     for at, (_, cells) in enumerate(rows[:_HEADER_SEARCH_ROWS]):
         fields = [names.get(column_name(cell), "") for cell in cells]
         if "lemma" in fields and len(fields) > 1:
@@ -44,10 +44,23 @@ def _named_rows(rows: list[Row], language: str) -> Iterator[dict[str, str]]:
     return ({"lemma": lemma, "target": ",".join(rest)} for _, (lemma, *rest) in rows)
 
 
-def _sense(row: dict[str, str], language: str) -> Sense:
-    definition = row.get("definition", "")
-    items = map(str.strip, re.split("[,;|]", from_text_cell(row.get("target", ""))))
-    targets = tuple(item for item in items if item and not _NUMBER.fullmatch(item))
+class DictionaryRow(NamedTuple):
+    headword: str
+    targets: tuple[str, ...]
+    definition: str
+    part_of_speech: str
+
+
+def dictionary_rows(path: StrPath, language: str = "") -> Iterator[DictionaryRow]:
+    """Every row of a dictionary. Numbers among the translations are weights, and are dropped."""
+    for row in _named_rows(parse_headerless(read_table_text(path), path), language):
+        items = map(str.strip, re.split("[,;|]", from_text_cell(row.get("target", ""))))
+        targets = tuple(item for item in items if item and not _NUMBER.fullmatch(item))
+        definition, part = row.get("definition", ""), row.get("pos", "").lower()
+        yield DictionaryRow(row.get("lemma", ""), targets, definition, part)
+
+
+def _sense(targets: tuple[str, ...], definition: str, language: str) -> Sense:
     if language == "en":
         return Sense(one_word_verbs(targets) or equivalents_in(definition), definition=definition)
     # A dictionary's gloss often leaves out the `to`.
@@ -62,10 +75,10 @@ def read_dictionary(dictionary: Dictionary) -> list[Record]:
         remedy = "give a code such as fr before the dictionary's file, or en for equivalents"
         raise InputError(f"{dictionary.language!r} is not a language code", remedy=remedy)
     records, source = [], source_name(path)
-    for row in _named_rows(parse_headerless(read_table_text(path), path), language):
-        lemma, part = without_placeholders(row.get("lemma", "")), row.get("pos", "").lower()
+    for headword, targets, definition, part in dictionary_rows(path, language):
+        lemma = without_placeholders(headword)
         is_verb = not part or part.startswith("v") or "verb" in part.split()
-        if " " in lemma and is_verb and (sense := _sense(row, language)) != Sense():
+        if " " in lemma and is_verb and (sense := _sense(targets, definition, language)) != Sense():
             records.append(Record.of(lemma, source, (), senses=[sense]))
     if not any(has_phrasal_shape(record.lemma) for record in records):
         raise InputError(
