@@ -38,7 +38,7 @@ def is_config(head: bytes, path: StrPath) -> bool:
 
     One that starts with nothing but comments goes by its name.
     """
-    lines = head.split(b"\n")
+    lines = head.splitlines()
     contents = [line.partition(b"#")[0].strip() for line in lines]
     for content in contents:
         if b"|||" in content or re.fullmatch(rb"\[[\w-]+\]", content):
