@@ -43,3 +43,11 @@ def cli():
         return CliRunner().invoke(app, list(map(str, arguments)), stdin, catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture
+def stand_in_moses(monkeypatch):
+    """Small programs in the place of Moses' decoder and tokeniser."""
+    home = Path(__file__).parent / "fixtures/stand-in-moses"
+    monkeypatch.setenv("MOSES_HOME", str(home))
+    return home

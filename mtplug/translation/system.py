@@ -3,7 +3,8 @@
 import glob
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -21,12 +22,22 @@ TRUECASER, RECASER, SECOND_PASS = "truecaser.txt", "recaser.json", "second-pass.
 WORD, LEMMA, POS = 0, 1, 2
 #: The one feature whose weight tuning leaves alone.
 UNKNOWN_WORDS = "UnknownWordPenalty"
+COPY_AGAIN = "copy or export the system again"
 
 Casing = Literal["lower", "true", "natural"]
 
 
 def factors_of(factored: bool) -> Factors:
     return Factors(WORD, LEMMA, POS) if factored else Factors()
+
+
+@contextmanager
+def reporting_damage(file: Path) -> Iterator[None]:
+    """Blame a JSON file of a system for the errors of making sense of it."""
+    try:
+        yield
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"the file is damaged ({error})", path=file, remedy=COPY_AGAIN) from error
 
 
 def weight_sum(weights: Mapping[str, Sequence[str]]) -> float:
@@ -75,20 +86,16 @@ class System:
         if not (folder / MANIFEST).is_file():
             problem = f"this is not a translation system, as it has no {MANIFEST}"
             raise InputError(problem, path=folder, remedy="make one with `mtplug export`")
-        remedy = "copy or export the system again"
-        try:
+        with reporting_damage(folder / MANIFEST):
             manifest = json.loads(read_text(folder / MANIFEST))
             if manifest.pop("format") != FORMAT:
                 raise ValueError("it is of another format")
             refuse_newer(manifest.pop("version"), VERSION, folder)
             system = cls(**manifest | {"text": TextForm(**manifest["text"])})
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            problem = f"the file is damaged ({error})"
-            raise InputError(problem, path=folder / MANIFEST, remedy=remedy) from error
         for name, size in system.sizes.items():
             if not (folder / name).is_file() or (folder / name).stat().st_size != size:
                 problem = "the file is missing, or has changed since it was exported"
-                raise InputError(problem, path=folder / name, remedy=remedy)
+                raise InputError(problem, path=folder / name, remedy=COPY_AGAIN)
         return system
 
 

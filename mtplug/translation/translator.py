@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple, Self
 
 from mtplug.io.guard import guarded, record_input
@@ -55,7 +56,7 @@ class Translator:
                 Engine(system, moses=moses, threads=threads)
             )
             engine.program()  # A missing Moses is reported now, not after the first line is typed.
-            record_input(*(engine.folder / name for name in engine.system.sizes))
+            record_input(*filter(Path.is_file, engine.folder.rglob("*")))
             self._form = engine.system.text
             self._tokeniser = None
             # Only the user's own tagger can give raw words their factors.
@@ -135,7 +136,7 @@ class Translator:
         return (
             self._form.tokenised_by_user
             and bool(_SIGN_OF_TOKENS.search(line))
-            and not _RESERVED.search(line)
+            and not _RESERVED.search(re.sub(_ESCAPE, " ", line))
             and (self._form.casing != "lower" or line == line.lower())
         )
 

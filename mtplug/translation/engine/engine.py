@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from mtplug.context.rows import Rescorer
 
 #: Plain rows are shared by a batch's sentences. Context rows are not, and grow with the batch.
-_BATCH_TOKENS, _CONTEXT_BATCH_TOKENS = 12_000, 1_500
+_BATCH_TOKENS, _CONTEXT_BATCH_TOKENS = 25_000, 1_500
 _LISTS = "n-best"
 
 

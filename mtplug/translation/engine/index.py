@@ -6,7 +6,7 @@ for each phrase.
 """
 
 import sqlite3
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -40,47 +40,46 @@ def factors_of_table(table: Component) -> tuple[tuple[int, ...], ...]:
     return table.numbers("input-factor", "0"), table.numbers("output-factor", "0")
 
 
-def keys_of(rows: list[bytes]) -> list[bytes]:
-    """Each row up to the end of its first `|||`, which is what tables are sorted by."""
-    return [row[: row.find(b"|||") + 3] for row in rows]
-
-
 class IndexedTable:
     """One table of an index."""
 
     def __init__(self, store: sqlite3.Connection, feature: str) -> None:
         self._store, self._feature = store, feature
         self._page = lru_cache(_CACHED_PAGES)(self._read_page)
-        self._next_key = lru_cache(_CACHED_PREFIXES)(self._find_next_key)
+        #: Whether any source phrase is these words, or begins with them.
+        self.has = lru_cache(_CACHED_PREFIXES)(self._has)
 
-    def _read_page(self, number: int) -> tuple[list[bytes], list[bytes]]:
-        (packed,) = self._store.execute(
-            "SELECT rows FROM pages WHERE rowid = ?", [number]
-        ).fetchone()
-        rows = isal_zlib.decompress(packed).split(b"\n")
-        return keys_of(rows), rows
+    def _read_page(self, number: int) -> list[bytes]:
+        query = "SELECT rows FROM pages WHERE rowid = ?"
+        return isal_zlib.decompress(self._store.execute(query, [number]).fetchone()[0]).split(b"\n")
 
-    def _page_from(self, key: bytes) -> tuple[list[bytes], list[bytes]]:
-        """The keys and rows of the first page that does not end before `key`."""
+    def _page_from(self, key: bytes) -> list[bytes]:
+        """The rows of the first page that does not end before `key`."""
         query = "SELECT rowid FROM pages WHERE feature = ? AND last >= ? ORDER BY last LIMIT 1"
         found = self._store.execute(query, (self._feature, key)).fetchone()
-        return self._page(found[0]) if found else ([], [])
+        return self._page(found[0]) if found else []
 
-    def _find_next_key(self, start: bytes) -> bytes:
-        keys, _ = self._page_from(start)
-        return keys[bisect_left(keys, start)] if keys else b""
+    def _next_row(self, start: bytes) -> bytes:
+        rows = self._page_from(start)
+        return rows[bisect_left(rows, start)] if rows else b""
+
+    def _has(self, words: bytes) -> bool:
+        shorter, start = words.rpartition(b" ")[0], words + b" "
+        if shorter and not self.has(shorter):
+            return False
+        return self._next_row(start).startswith(start)
 
     def rows(self, source: bytes) -> list[bytes]:
         """The rows of a source phrase, without their line ends."""
         key = source + BARS
-        keys, rows = self._page_from(key)
-        return rows[bisect_left(keys, key) : bisect_right(keys, key)]
+        rows = self._page_from(key)
+        return rows[bisect_left(rows, key) : bisect_left(rows, key + b"\xff\xff")]
 
     def _labels(self, prefix: bytes) -> Iterator[bytes]:
         """The gaps and final labels, such as `[X][X]` and `[X]`, that rules have after `prefix`."""
         start = opening = prefix + b"["
-        while (key := self._next_key(start)).startswith(opening):
-            label = key[len(prefix) :].partition(b" ")[0]
+        while (row := self._next_row(start)).startswith(opening):
+            label = row[len(prefix) :].partition(b" ")[0]
             yield label
             start = prefix + label + b"!"  # The byte after the blank.
 
@@ -96,10 +95,9 @@ class IndexedTable:
             for label in self._labels(prefix) if rules and places else ():
                 following[label] += range(min(places) + 1, len(words) + 1) if b"][" in label else ()
             for token, ends in following.items():
-                longer = prefix + token + b" "
-                if self._next_key(longer).startswith(longer):
-                    yield longer[:-1]
-                    pending.append((longer, ends))
+                if self.has(longer := prefix + token):
+                    yield longer
+                    pending.append((longer + b" ", ends))
 
 
 def open_index(path: Path) -> sqlite3.Connection:

@@ -14,7 +14,7 @@ from mtplug.io.reading import read_blocks
 from mtplug.moses.config.ini import MosesConfig
 from mtplug.moses.table.filtering import likeliest
 from mtplug.support.errors import InputError
-from mtplug.translation.engine.index import BARS, factors_of_table, keys_of, text_tables
+from mtplug.translation.engine.index import BARS, factors_of_table, text_tables
 
 _PAGE_ROWS = 64
 _SORTED_ROWS = 10_000
@@ -107,11 +107,11 @@ def _regular_rows(file: Path) -> Iterator[list[bytes]]:
 
 
 def _whole_phrases(batches: Iterable[list[bytes]]) -> Iterator[tuple[list[bytes], list[bytes]]]:
-    """The keys and rows, in batches that end where a source phrase does."""
+    """The rows and their keys, up to the first `|||`, in batches that end where a phrase does."""
     keys: list[bytes] = []
     rows: list[bytes] = []
     for batch in batches:
-        keys += keys_of(batch)
+        keys += [row[: row.find(b"|||") + len(b"|||")] for row in batch]
         rows += batch
         # With a blank between the keys, an indented row shows as two blanks too.
         joined = b" " + b" ".join(keys)

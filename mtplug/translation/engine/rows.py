@@ -14,11 +14,11 @@ from mtplug.moses.config.weights import read_weights
 from mtplug.moses.tokens import Factors, split_tokens
 from mtplug.support.errors import InputError
 from mtplug.translation.engine.columns import Columns
-from mtplug.translation.engine.decoder import is_chart
+from mtplug.translation.engine.decoder import is_chart, takes_xml
 from mtplug.translation.engine.index import IndexedTable, factors_of_table, open_index
 from mtplug.translation.engine.sentences import Sentence
 from mtplug.translation.engine.ties import untie
-from mtplug.translation.system import INDEX, System, factors_of
+from mtplug.translation.system import COPY_AGAIN, INDEX, System, factors_of
 
 if TYPE_CHECKING:
     from mtplug.context.rows import Rescorer
@@ -48,6 +48,8 @@ class RowBuilder:
             _Table(components[name], IndexedTable(self._store, name)) for name in system.indexed
         ]
         self._is_chart, self._weights = is_chart(config), read_weights(config)
+        # Here moses2 has no use for word alignments or counts.
+        self._bare = system.program == "moses2" and not (self._is_chart or takes_xml(config))
         self._input_factors = [int(line.content) for line in config.lines("input-factors")] or [0]
 
     def close(self) -> None:
@@ -64,13 +66,13 @@ class RowBuilder:
             else:
                 tables = self._plain(sentences)
         except (sqlite3.Error, IsalError) as error:
-            problem, remedy = f"the index is damaged ({error})", "copy or export the system again"
-            raise InputError(problem, path=self._path, remedy=remedy) from error
+            problem = f"the index is damaged ({error})"
+            raise InputError(problem, path=self._path, remedy=COPY_AGAIN) from error
         lines = map(Sentence.marked_up, sentences, words)
         (folder / INPUT).write_bytes(_text(line.encode() for line in lines))
         for table, text in zip(self._tables, tables, strict=False):
             if table.component.is_table:
-                text = untie(text, table.component.name, self._weights)
+                text = untie(text, table.component.name, self._weights, bare=self._bare)
             (folder / table.component.get("path")).write_bytes(text)
         return rescorers
 
@@ -95,6 +97,8 @@ class RowBuilder:
                 found.setdefault(row.partition(b" |||")[0], []).append(row)
 
         def lookup(phrase: bytes) -> tuple[list[bytes], list[bytes]]:
+            if not phrases.index.has(phrase):
+                return [], []
             rows = found.get(phrase) or self._rows(phrases, [phrase]).splitlines(True)
             others = (self._rows(table, [phrase]) for table in reorderings if rows)
             return rows, b"".join(others).splitlines(True)
@@ -118,7 +122,7 @@ class RowBuilder:
     def _rows(self, table: _Table, sources: Iterable[bytes]) -> bytes:
         """The rows of these phrases in Moses' order, with their static columns."""
         ordered = sorted(sources, key=lambda source: source + b" |||")
-        text = _text(row for source in ordered for row in table.index.rows(source))
+        text = b"".join(_text(table.index.rows(source)) for source in ordered)
         width = self._system.widened.get(table.component.name)
         if not (text and width and self._columns.static):
             return text

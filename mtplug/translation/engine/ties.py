@@ -4,6 +4,7 @@ Rare phrases often have rows with the same scores, and Moses breaks such ties by
 which differ from run to run. So one score of each row is nudged by a hash of the row's target.
 """
 
+import io
 from collections.abc import Mapping, Sequence
 from zlib import crc32
 
@@ -19,17 +20,21 @@ _LARGEST_CHANGE = 0.05
 _STEPS = 4096
 
 
-def untie(table: bytes, name: str, weights: Mapping[str, Sequence[str]]) -> bytes:
-    """Nudge the rows of the phrase table `name`, in the column that has the largest weight."""
+def untie(table: bytes, name: str, weights: Mapping[str, Sequence[str]], *, bare: bool) -> bytes:
+    """Nudge the rows of the phrase table `name`, in the column that has the largest weight.
+
+    `bare` rows end after their scores, which Moses loads a good deal faster.
+    """
     own = [abs(float(weight)) for weight in weights.get(name, ())] or [0.0]
     column, wanted = own.index(max(own)), _NUDGE * weight_sum(weights)
     change = wanted / max(own) if wanted < _LARGEST_CHANGE * max(own) else _LARGEST_CHANGE
     factors = np.exp(np.linspace(-change, change, _STEPS)).tolist()
-    rows = table.split(b"\n")
-    for number, row in enumerate(rows[:-1]):
-        fields = row.split(b"|||", 3)
-        scores = fields[2].split()
-        scores[column] = b"%.7g" % (float(scores[column]) * factors[crc32(fields[1]) % _STEPS])
-        fields[2] = b" %s " % b" ".join(scores)
-        rows[number] = b"|||".join(fields)
-    return b"\n".join(rows)
+    output = io.BytesIO()
+    for row in io.BytesIO(table):
+        source, target, rest = row.split(b"|||", 2)
+        listed, bars, tail = rest.partition(b"|||")
+        scores = listed.split()
+        scores[column] = b"%.7g" % (float(scores[column]) * factors[crc32(target) % _STEPS])
+        end = b" |||" + tail if bars and not bare else b"\n"
+        output.write(b"%s|||%s||| %s%s" % (source, target, b" ".join(scores), end))
+    return output.getvalue()

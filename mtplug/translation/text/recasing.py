@@ -14,6 +14,7 @@ from itertools import islice
 from pathlib import Path
 
 from mtplug.io.reading import read_text
+from mtplug.translation.system import reporting_damage
 from mtplug.translation.text.tokenising import UNBREAKABLE
 
 _UNIT = re.compile(r"\w+|\S")
@@ -83,7 +84,8 @@ class Recaser:
 
     @classmethod
     def read(cls, path: Path) -> "Recaser":
-        return cls(**json.loads(read_text(path)))
+        with reporting_damage(path):
+            return cls(**json.loads(read_text(path)))
 
     def recase(self, tokens: Sequence[str], source: str) -> list[str]:
         """Recase unescaped tokens. A word that the raw `source` has too may take its case."""
