@@ -10,6 +10,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from mtplug.io.rendering import TextTable, as_markdown
+
 MTPLUG = [sys.executable, "-m", "mtplug"]
 
 # A string is a shell pipeline; a sequence is a program and its arguments.
@@ -57,7 +59,5 @@ def compare(commands: Mapping[str, Command], runs: int = 3) -> dict[str, Timing]
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """Print a Markdown table."""
-    for row in (header, ["---"] * len(header), *rows):
-        cells = (f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row)
-        print(f"| {' | '.join(cells)} |", flush=True)
-    print()
+    cells = [[f"{c:.2f}" if isinstance(c, float) else str(c) for c in row] for row in rows]
+    print(as_markdown(TextTable("", header, cells)), flush=True)

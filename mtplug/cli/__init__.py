@@ -70,7 +70,7 @@ class _Commands(click.Group):
         try:
             with one_call():
                 result = super().invoke(ctx)
-            sys.stdout.flush()
+            click.echo(nl=False)  # This flushes, so that a full disk is reported here.
         except KeyboardInterrupt:
             click.echo("Interrupted. Unfinished output was removed.", err=True)
             ctx.exit(128 + signal.SIGINT)
@@ -151,6 +151,6 @@ def main(arguments: list[str] | None = None) -> None:
         app(arguments, prog_name="mtplug")
     finally:
         try:
-            sys.stdout.flush()
+            click.echo(nl=False)
         except OSError:  # Python would try again on leaving, and print a traceback.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,7 +1,6 @@
 """Files of word pairs that people edit: pairs to score, dictionaries, gold sets and votes."""
 
 import csv
-import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice, takewhile
@@ -16,14 +15,12 @@ from mtplug.io.sheets import (
     column_name,
     find_separator,
     from_text_cell,
-    split_rows,
+    split_headerless,
 )
 from mtplug.io.writing import text_output
 from mtplug.support.errors import InputError
 
 _TITLE_LINES = 5
-_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
-_NEEDS_QUOTES = re.compile(r'[",;]')
 _JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{"])')
 _FIRST_WORD = re.compile(r"word_?[1a]|(?:source|src)(?:_word)?|hyponym|narrower")
 _SECOND_WORD = re.compile(r"word_?[2b]|(?:target|tgt)(?:_word)?|hypernym|broader")
@@ -40,23 +37,6 @@ class PairFile(NamedTuple):
     header: list[str]
     """The header's cells, in the order of the rows' cells. Empty if there is none."""
     rows: list[Row]
-
-
-def _split_at_tabs(text: str) -> list[Row]:
-    """Quotes and no-break spaces belong to the words, but for the quotes that spreadsheets add."""
-    lines = enumerate(io.StringIO(text, newline=None), 1)
-    rows = [(n, [c.strip(" \n") for c in line.split("\t")]) for n, line in lines if line.strip()]
-    if '"' not in text:
-        return rows
-    pairs = [cells[:2] for _, cells in rows if len(cells) > 1]
-    always = 2 * sum(all(map(_QUOTED.fullmatch, pair)) for pair in pairs) > len(pairs)
-
-    def unquoted(cell: str) -> str:
-        added = _QUOTED.fullmatch(cell) and (always or _NEEDS_QUOTES.search(cell[1:-1]))
-        return cell[1:-1].replace('""', '"').strip(" ") if added else cell
-
-    rows = [(number, list(map(unquoted, cells))) for number, cells in rows]
-    return [row for row in rows if any(row[1])]
 
 
 def _is_comment(cells: list[str]) -> bool:
@@ -98,8 +78,7 @@ def parse_pairs(
     if _JSON.match(text):
         raise InputError("this is JSON", path=path, remedy="give a row of two words for each pair")
     separator = find_separator(text)
-    split = _split_at_tabs(text) if separator == "\t" else split_rows(text, separator, path)
-    rows = [row for row in split if not _is_comment(row[1])]
+    rows = [row for row in split_headerless(text, separator, path) if not _is_comment(row[1])]
     title = list(takewhile(lambda row: sum(map(bool, row[1])) < 2, islice(rows, _TITLE_LINES)))
     del rows[: len(title)]
     if not rows and text.strip():

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -23,6 +23,8 @@ YES_OR_NO = dict.fromkeys(("yes", "y", "true", "t", "1", "1.0"), True) | dict.fr
 )
 # Those least likely inside a cell come first. CELEX separates its fields with backslashes.
 _HEADERLESS_SEPARATORS = "\\;|,"
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+_NEEDS_QUOTES = re.compile(r'[",;]')
 _SAMPLE_CHARACTERS = 100_000
 
 Row = tuple[int, list[str]]
@@ -140,9 +142,31 @@ def find_separator(text: str) -> str:
     return commonest if 2 * holding[commonest] >= len(lines) else " "
 
 
+def _split_at_tabs(text: str) -> list[Row]:
+    """Quotes and no-break spaces belong to the words, but for the quotes that spreadsheets add."""
+    lines = enumerate(io.StringIO(text, newline=None), 1)
+    rows = [(n, [c.strip(" \n") for c in line.split("\t")]) for n, line in lines if line.strip()]
+    if '"' not in text:
+        return rows
+    pairs = [cells[:2] for _, cells in rows if len(cells) > 1]
+    always = 2 * sum(all(map(_QUOTED.fullmatch, pair)) for pair in pairs) > len(pairs)
+
+    def unquoted(cell: str) -> str:
+        added = _QUOTED.fullmatch(cell) and (always or _NEEDS_QUOTES.search(cell[1:-1]))
+        return cell[1:-1].replace('""', '"').strip(" ") if added else cell
+
+    rows = [(number, list(map(unquoted, cells))) for number, cells in rows]
+    return [row for row in rows if any(row[1])]
+
+
+def split_headerless(text: str, separator: str, path: StrPath) -> Iterable[Row]:
+    """Like `split_rows`, but for scripts' output too, in which only a tab ends a cell."""
+    return _split_at_tabs(text) if separator == "\t" else split_rows(text, separator, path)
+
+
 def parse_headerless(text: str, path: StrPath) -> list[Row]:
     """The rows of a table that may have no header, without comments and empty rows."""
-    rows = split_rows(text, find_separator(text), path)
+    rows = split_headerless(text, find_separator(text), path)
     return [(number, cells) for number, cells in rows if not cells[0].startswith("#")]
 
 

@@ -116,3 +116,8 @@ def test_a_large_bzip2_file_is_read_whole_or_refused(tmp_path):
     (tmp_path / "text").write_bytes(packed[:-20])
     with pytest.raises(InputError, match="cut off"):
         list(reading.read_blocks(tmp_path / "text"))
+
+
+def test_a_quote_between_tabs_is_a_letter_unless_a_spreadsheet_added_it():
+    rows = parse_headerless('"so" called\tdit\n"a, b"\t"\n', "sheet")
+    assert rows == [(1, ['"so" called', "dit"]), (2, ["a, b", '"'])]
