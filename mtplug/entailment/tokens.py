@@ -1,25 +1,96 @@
 """What a model makes of a table's tokens, and whether it is a model of the table's languages."""
 
-import struct
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from mtplug.entailment.arrays import Bytes, Ints
+from mtplug.entailment.arrays import Bytes, Flags, Ints
 from mtplug.entailment.codes import Codes
-from mtplug.entailment.phrases import NO_WORD, Phrases, split_phrases
 from mtplug.entailment.vocabulary import UNKNOWN
 from mtplug.moses.tokens import Factors, unescape
+from mtplug.support.kernels import inlined, loop
 
-# The counts that `TokenReader.read` returns: tokens that are words, those that the model knows,
-# and those more at home in the model's expected language than in its other one, or the reverse.
-WORDS, KNOWN, NATIVE, FOREIGN = range(4)
+NO_WORD = -2
+"""Stands where a word's row would for punctuation, numbers, and a rule's gaps and label."""
+#: What `TokenReader.read` counts: tokens that are words, those that the model knows, and those
+#: more at home in the model's expected language than in its other one, or the reverse.
+COUNTS = WORDS, KNOWN, NATIVE, FOREIGN = range(4)
+_DESCRIPTION = np.dtype([("row", np.int64), ("content", bool), ("counts", bool, len(COUNTS))])
 _REMEMBERED_TOKENS = 1 << 17
-_FACTS = struct.Struct("=6i")
+_SLOT_BITS = 15
+_SPACE = ord(" ")
+_FNV_PRIME = np.uint64(0x100000001B3)
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Phrases(NamedTuple):
+    """One side of some phrase pairs. Pair `p` has the tokens `starts[p]:ends[p]` of the rest."""
+
+    starts: Ints
+    ends: Ints
+    rows: Ints
+    """Each token's row in the model, UNKNOWN or NO_WORD."""
+    content: Flags
+    """Whether it is a known word other than a function word."""
+    heads: Ints
+    """The token that stands for it: itself, or the first of a multiword unit."""
+
+    def sizes(self) -> Ints:
+        return self.ends - self.starts
+
+    def pick(self, which: Ints | slice) -> "Phrases":
+        return self._replace(starts=self.starts[which], ends=self.ends[which])
+
+
+class _Tokens(NamedTuple):
+    bounds: Ints
+    """Where each phrase's tokens begin."""
+    types: Ints
+    """Each token's place in the rest, which describe the distinct tokens."""
+    starts: Ints
+    ends: Ints
+    hashes: Ints
+
+
+@inlined
+def slot_of(code: np.uint64, bits: int) -> np.uint64:
+    """Spread codes over a table of 2 ** bits slots."""
+    return (code * _GOLDEN_RATIO) >> np.uint64(64 - bits)
+
+
+@loop
+def _split(data: Bytes, starts: Ints, ends: Ints, tokens: _Tokens, recent: Ints) -> int:
+    """Fill `tokens`, and return the number of types. Tokens are told apart by a 64-bit hash.
+
+    A token that has lost its slot in `recent` is listed again, which does no harm.
+    """
+    count = distinct = 0
+    for phrase in range(len(starts)):
+        at, end = starts[phrase], ends[phrase]
+        while at < end:
+            first, code = at, np.uint64(1)
+            while at < end and data[np.uint64(at)] > _SPACE:
+                code = (code ^ np.uint64(data[np.uint64(at)])) * _FNV_PRIME
+                at += 1
+            if at > first:
+                slot = slot_of(code, _SLOT_BITS)
+                if recent[slot] >= distinct or tokens.hashes[recent[slot]] != np.int64(code):
+                    recent[slot], tokens.hashes[distinct] = distinct, code
+                    tokens.starts[distinct], tokens.ends[distinct] = first, at
+                    distinct += 1
+                tokens.types[count] = recent[slot]
+                count += 1
+            at += 1
+        tokens.bounds[phrase + 1] = count
+    return distinct
 
 
 def _rank(codes: Codes, row: int) -> float:
-    return np.inf if row == UNKNOWN else row * (codes.generality is not None)
+    """Where the commonest words come first, a word is more at home where it comes earlier."""
+    if row == UNKNOWN:
+        return np.inf
+    return 0 if codes.generality is None else row
 
 
 class TokenReader:
@@ -30,23 +101,26 @@ class TokenReader:
         self._describe = lru_cache(_REMEMBERED_TOKENS)(self._describe_token)
 
     def _describe_token(self, token: bytes) -> bytes:
-        """The token's row, whether it is a content word, and its part in the four counts."""
         text = token.decode(errors="replace")
-        parts = text.split(self._factors.delimiter)
-        word = parts[min(self._factors.text or 0, len(parts) - 1)]
+        word = self._factors.text_of(text)
         is_word = word.isalpha() or any(map(str.isalpha, unescape(word)))
         if not is_word or (text[0], text[-1]) == ("[", "]"):
-            return _FACTS.pack(NO_WORD, 0, 0, 0, 0, 0)
+            return np.array((NO_WORD, False, False), _DESCRIPTION).tobytes()
         row, rival = self._own.vocabulary.row(word), self._other.vocabulary.row(word)
         here, there = _rank(self._own, row), _rank(self._other, rival)
         content = row != UNKNOWN and not self._own.is_function_word(row)
-        return _FACTS.pack(row, content, 1, row != UNKNOWN, here < there, there < here)
+        counts = True, row != UNKNOWN, here < there, there < here
+        return np.array((row, content, counts), _DESCRIPTION).tobytes()
 
     def read(self, data: Bytes, starts: Ints, ends: Ints) -> tuple[Phrases, Ints]:
-        """The phrases in some byte ranges, and the four counts over their tokens."""
-        bounds, types, spans = split_phrases(data, starts, ends, ord(" "))
-        tokens = map(data.tobytes().__getitem__, map(slice, *spans.T.tolist()))
-        facts = np.frombuffer(b"".join(map(self._describe, tokens)), np.int32).reshape(-1, 6)
-        rows, content = facts[:, 0].astype(np.int64)[types], facts[:, 1].astype(bool)[types]
+        """The phrases in some byte ranges, and the COUNTS over their tokens."""
+        room = np.empty((len(_Tokens._fields) - 1, ((ends - starts + 1) // 2).sum()), np.int64)
+        tokens = _Tokens(np.zeros(len(starts) + 1, np.int64), *room)
+        distinct = _split(data, starts, ends, tokens, np.zeros(1 << _SLOT_BITS, np.int64))
+        spans = map(slice, tokens.starts[:distinct].tolist(), tokens.ends[:distinct].tolist())
+        texts = map(data.tobytes().__getitem__, spans)
+        described = np.frombuffer(b"".join(map(self._describe, texts)), _DESCRIPTION)
+        bounds, types = tokens.bounds, tokens.types[: tokens.bounds[-1]]
+        rows, content = described["row"].take(types), described["content"].take(types)
         phrases = Phrases(bounds[:-1], bounds[1:], rows, content, np.arange(len(rows)))
-        return phrases, np.bincount(types, minlength=len(facts)) @ facts[:, 2:]
+        return phrases, np.bincount(types, minlength=distinct) @ described["counts"]

@@ -10,12 +10,13 @@ from mtplug.entailment.arrays import Bytes, Floats, Ints
 from mtplug.entailment.codes import Codes
 from mtplug.entailment.model import Model
 from mtplug.entailment.model_file import load_model
-from mtplug.entailment.phrases import MAX_UNALIGNED_LINKS, Phrases, read_links, score_phrases
-from mtplug.entailment.tokens import FOREIGN, KNOWN, NATIVE, WORDS, TokenReader
+from mtplug.entailment.phrases import MAX_UNALIGNED_LINKS, score_phrases
+from mtplug.entailment.tokens import FOREIGN, KNOWN, NATIVE, WORDS, Phrases, TokenReader
 from mtplug.entailment.vocabulary import UNKNOWN
 from mtplug.io.reading import StrPath
 from mtplug.lexicon import Lexicon
 from mtplug.lexicon.storage import as_lexicon
+from mtplug.moses.alignment_kernels import NO_FAULT, read_links
 from mtplug.moses.table.batch import Batch, RowError, Tally
 from mtplug.moses.tokens import Factors
 from mtplug.support.errors import InputError
@@ -54,7 +55,7 @@ class Entailment:
     """Two columns from 0 to 1, from a model of the table's source and target languages.
 
     Each is the mean, over the content words of the entailed side, of the best score that a word
-    aligned to it gives; docs/entailment-tables.md has the rules.
+    aligned to it gives; docs/entailment.md has the rules.
     """
 
     columns = ("source_entails_target", "target_entails_source")
@@ -106,23 +107,18 @@ class Entailment:
         target, target_counts = self._side(1, batch.target_factors).read(
             data, batch.target_starts, batch.target_ends
         )
-        source = source._replace(starts=source.starts[shared], ends=source.ends[shared])
+        source = source.pick(shared)
         counts = np.stack([source_counts, target_counts])
         if not self._fits:
             self._check_languages(counts)
-        sizes = source.ends - source.starts, target.ends - target.starts
-        links, faulty = read_links(data, batch.alignment_starts, batch.alignment_ends, *sizes)
-        if faulty >= 0:
-            raise _alignment_error(batch, faulty, sizes[0][faulty], sizes[1][faulty])
-        values = np.stack(score_phrases(self._codes, (source, target), links), axis=1)
+        points, unaligned = _read_points(batch, source.sizes(), target.sizes())
+        values = score_phrases(self._codes, source, target, points)
         unscored = np.isnan(values)
         batch.tally["entailment_words"] = counts
-        batch.tally["entailment_unscored"] = np.count_nonzero(unscored[:, 0] & unscored[:, 1])
-        batch.tally["entailment_unaligned"] = np.count_nonzero(
-            batch.alignment_ends - batch.alignment_starts < len("0-0")
-        )
+        batch.tally["entailment_unscored"] = np.count_nonzero(unscored[0] & unscored[1])
+        batch.tally["entailment_unaligned"] = unaligned
         values[unscored] = 0
-        return values
+        return values.T
 
     def remarks(self, tally: Tally, rows: int) -> list[str]:
         if not rows:
@@ -142,11 +138,22 @@ class Entailment:
         ]
 
 
-def _alignment_error(batch: Batch, row: int, source_size: int, target_size: int) -> RowError:
-    points = batch.text(batch.alignment_starts[row], batch.alignment_ends[row]).strip()
-    phrases = f"phrases of {source_size} and {target_size} tokens"
-    if not points:
-        problem = f"{phrases} without an alignment pass the limit of {MAX_UNALIGNED_LINKS:,} pairs"
-        return RowError(row, problem, "remove the row, or give it an alignment")
-    problem = f"the alignment {points[:60]!r} is malformed or points outside its {phrases}"
-    return RowError(row, problem, "the fourth field must hold source-target points such as 0-0 1-2")
+def _read_points(batch: Batch, source_sizes: Ints, target_sizes: Ints) -> tuple[Ints, int]:
+    """The batch's alignment points, and the number of rows that have none."""
+    starts, ends = batch.alignment_starts, batch.alignment_ends
+    points, row = read_links(batch.data, starts, ends, source_sizes, target_sizes)
+    if row != NO_FAULT:
+        problem = (
+            f"the alignment {batch.text(starts[row], ends[row]).strip()[:60]!r} is malformed or "
+            f"points outside its phrases of {source_sizes[row]} and {target_sizes[row]} tokens"
+        )
+        remedy = "the fourth field must hold source-target points such as 0-0 1-2"
+        raise RowError(row, problem, remedy)
+    unaligned = np.bincount(points[0], minlength=len(batch)) == 0
+    for row in np.flatnonzero(unaligned & (source_sizes * target_sizes > MAX_UNALIGNED_LINKS)):
+        problem = (
+            f"phrases of {source_sizes[row]} and {target_sizes[row]} tokens without an alignment "
+            f"pass the limit of {MAX_UNALIGNED_LINKS:,} pairs"
+        )
+        raise RowError(row, problem, "remove the row, or give it an alignment")
+    return points, int(np.count_nonzero(unaligned))
