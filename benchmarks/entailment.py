@@ -1,151 +1,106 @@
-"""Train the best unsupervised English-French entailment model, and judge it.
+"""Judge the models that `mtplug entail train --pretrained` makes.
 
-    python benchmarks/entailment.py [--save MODEL] [--tables]
+    python benchmarks/entailment.py FOLDER [--languages fr ru de bg] [--tuning-half]
 
-The first run downloads two encoders (750 MB) from huggingface.co and encodes for about eight
-core-minutes; the vectors are then kept in ~/.cache/mtplug-benchmarks. `--tables` adds the two
-tables of Vyas and Carpuat (2016), and other signals of generality.
+FOLDER holds en-fr.model and so on; a model that is missing is trained first. The tuning pairs and
+the dictionaries' verbs are each split in two by a hash of the English word. One half chose the
+settings, and the other is reported.
 """
 
 import argparse
-import sys
-from dataclasses import replace
+import zlib
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from entailment_model import SETTINGS, Inputs, best_model, prepare, with_forms
-from harness import data_dir, print_table
-from scipy import sparse, special
+from harness import MTPLUG, data_dir, print_table, run_once
 
-from mtplug import entailment
-from mtplug.entailment import Codes, Evaluation, LabelledPairs, Model
-from mtplug.entailment.learning.training import generality_from
-from mtplug.support.progress import show_progress
+from mtplug import entailment, load_lexicon
+from mtplug.entailment import Evaluation, LabelledPairs, Model
+from mtplug.io.sheets import read_sheet
 
-# Each set's file, and whether its first word is French.
-SETS = {
-    "final_dataset": ("final_dataset.tsv.gz", False),
-    "hypernym or hyponym (tuned on)": ("hyper-hypo.fr_tune.txt.gz", True),
-    "hypernym or co-hyponym (tuned on)": ("hyper-cohypo.fr_tune.txt.gz", True),
-}
-# Levy et al., sparse cosine and sparse balAPinc.
-PUBLISHED_ENGLISH = {
-    "baroni2012": (0.788, 0.745, 0.744),
-    "bless2011": (0.197, 0.552, 0.546),
-    "kotlerman2010": (0.461, 0.620, 0.618),
-    "turney2014": (0.642, 0.576, 0.587),
-}
-MEASURES = ("cosine", "balapinc", "default")
+TASKS = {"hypo": "hypernym or hyponym", "cohypo": "hypernym or co-hyponym"}
+MEASURES = ("default", "balapinc", "cosine")
+ENGLISH_SETS = ("baroni2012", "kotlerman2010", "turney2014")
 
 
-def gold(name: str) -> LabelledPairs:
-    return entailment.read_labelled(data_dir() / "entailment" / name)
+def is_tuning_word(word: str) -> bool:
+    return zlib.crc32(word.lower().encode()) % 2 == 0
 
 
-def judge(model: Model, name: str, reverse: bool = False, measure: str = "default") -> Evaluation:
-    pairs, facing = gold(name), model.reversed() if reverse else model
-    scores = facing.score(pairs.first, pairs.second, measure=measure)
+def trained(folder: Path, language: str) -> Model:
+    path = folder / f"en-{language}.model"
+    if not path.exists():
+        cost = run_once([*MTPLUG, "entail", "train", "--pretrained", "en", language, "-o", path])
+        print_table(["Training", "Seconds", "Peak MB"], [(path.name, *cost)])
+    return entailment.load_model(path)
+
+
+def judge(model: Model, pairs: LabelledPairs, measure: str) -> Evaluation:
+    scores = model.score(pairs.first, pairs.second, measure=measure)
     return entailment.evaluate(scores, pairs.labels)
 
 
-def cells(*figures: float) -> list[str]:
-    return [f"{figure:.3f}" for figure in figures]
+def auc_row(name: str, model: Model, pairs: LabelledPairs) -> list[str]:
+    found = [judge(model, pairs, measure) for measure in MEASURES]
+    figures = [*(each.auc for each in found), found[0].accuracy, found[0].f, found[0].coverage]
+    return [name, str(len(pairs.labels)), *(f"{figure:.3f}" for figure in figures)]
 
 
-def targets(model: Model) -> None:
-    files = (data_dir() / f"entailment/bisparse_{language}.txt.gz" for language in ("en", "fr"))
-    authors, rows = entailment.import_text(*files), []
-    for name, (file, reverse) in SETS.items():
-        ours = judge(model, file, reverse)
-        rivals = {
-            "authors' vectors": judge(authors, file, reverse),
-            "always yes": entailment.always_yes(gold(file).labels),
-        }
-        for system, found in {"mtplug": ours, **rivals}.items():
-            p = "" if found is ours else f"{entailment.mcnemar(ours, found):.0e}"
-            figures = cells(found.f, found.accuracy, found.auc, found.coverage)
-            rows.append([name, system, *figures, p])
-    print_table(["Pairs", "System", "F", "Accuracy", "AUC", "Coverage", "McNemar p"], rows)
+def labelled_pairs(models: dict[str, Model], tuning: bool) -> None:
+    folder, rows = data_dir() / "entailment", []
+    for language, model in models.items():
+        for task, name in TASKS.items():
+            if (path := folder / f"hyper-{task}.{language}_tune.txt.gz").exists():
+                every = entailment.read_labelled(path).rows()
+                half = LabelledPairs.of(row for row in every if is_tuning_word(row[1]) == tuning)
+                rows.append(auc_row(f"{language}, {name}", model.reversed(), half))
+    if "fr" in models and not tuning:
+        final = entailment.read_labelled(folder / "final_dataset.tsv.gz")
+        authors = entailment.import_text(*(folder / f"bisparse_{n}.txt.gz" for n in ("en", "fr")))
+        rows.append(auc_row("final_dataset", models["fr"], final))
+        rows.append(auc_row("final_dataset, the authors' vectors", authors, final))
+        english = Model(models["fr"].source, models["fr"].source)
+        for name in ENGLISH_SETS:
+            rows.append(auc_row(name, english, entailment.read_labelled(folder / f"{name}.tsv.gz")))
+    print_table(["Pairs", "Size", *(f"AUC {m}" for m in MEASURES), "Accuracy", "F", "Known"], rows)
 
 
-def dense_stand_in(inputs: Inputs) -> Model:
-    """The encoder's vectors, each axis split into two non-negative ones for balAPinc's sake."""
-    sides = []
-    for language in inputs[:2]:
-        halves = np.maximum(np.hstack([language.encoded, -language.encoded]), 0)
-        sides.append(with_forms(language, sparse.csr_array(halves), language.generality))
-    return Model(*sides)
+def known_scores(model: Model, verb: str, translations: set[str]) -> np.ndarray:
+    scores = model.score([verb] * len(translations), sorted(translations))
+    return scores[~np.isnan(scores)]
 
 
-def published_tables(model: Model, inputs: Inputs) -> None:
-    english, french, translations = inputs
-    codes = entailment.train(english.dense, settings=SETTINGS).source.matrix()
-    monolingual, best = with_forms(english, codes, english.generality), translations.argmax(axis=1)
-    translated = Model(monolingual, with_forms(french, codes[best], english.generality[best]))
-    systems = {
-        "dense bilingual: the encoder, for BiCVM": (dense_stand_in(inputs), 0.528, 0.548),
-        "translate first: the likeliest link": (translated, 0.663, 0.675),
-        "sparse bilingual": (model, 0.687, 0.703),
-    }
+def phrasal_verbs(models: dict[str, Model], tuning: bool) -> None:
+    """Translations that a phrasal verb shares with its bare verb count for neither."""
     rows = []
-    for name, (system, *published) in systems.items():
-        found = [judge(system, "final_dataset.tsv.gz", measure=measure) for measure in MEASURES]
-        rows.append([name, *cells(*published), *map(three_figures, found)])
-    published_header = ["Published cosine", "Published balAPinc"]
-    print_table(["English-French", *published_header, *MEASURES], rows)
-    rows, alone = [], Model(monolingual, monolingual)
-    for name, published in PUBLISHED_ENGLISH.items():
-        found = [judge(alone, f"{name}.tsv.gz", measure=measure) for measure in MEASURES]
-        baseline = entailment.always_yes(gold(f"{name}.tsv.gz").labels).f
-        rows.append([name, *cells(baseline, *published), *map(three_figures, found)])
-    print_table(["English", "Always yes", "Levy et al.", *published_header, *MEASURES], rows)
-
-
-def three_figures(found: Evaluation) -> str:
-    return " / ".join(cells(found.f, found.accuracy, found.auc))
-
-
-def entropy(codes: Codes) -> np.ndarray:
-    matrix = codes.matrix()
-    matrix.data = special.entr(matrix.data / matrix.sum(axis=1).repeat(np.diff(matrix.indptr)))
-    return matrix.sum(axis=1)
-
-
-def generality_signals(model: Model, inputs: Inputs) -> None:
-    codes = model.source, model.target
-    signals = {
-        "none": [np.zeros(len(side), "f") for side in codes],
-        "code entropy": list(map(entropy, codes)),
-        "frequency": [
-            generality_from(side.dense.frequencies)[list(side.words.rows().values())]
-            for side in inputs[:2]
-        ],
-        "use as a category": [side.generality for side in codes],
-    }
-    rows = []
-    for name, values in signals.items():
-        variant = Model(*(replace(c, generality=g) for c, g in zip(codes, values, strict=True)))
-        rows.append([name, *cells(*(judge(variant, *pairs).auc for pairs in SETS.values()))])
-    print_table(["AUC by generality", *SETS], rows)
+    for language, model in models.items():
+        if not (path := data_dir() / f"dictionaries/en-{language}.tsv.gz").exists():
+            continue
+        translations, wins = defaultdict(set), []
+        for _, row in read_sheet(path, ["source", "target", "pos"]).rows:
+            if row["pos"] == "v":
+                translations[row["source"]].add(row["target"])
+        for verb in (entry.lemma for entry in load_lexicon()):
+            bare = verb.split()[0]
+            own = known_scores(model, verb, translations[verb] - translations[bare])
+            others = known_scores(model, verb, translations[bare] - translations[verb])
+            if is_tuning_word(bare) == tuning and len(own) and len(others):
+                wins.append((own.mean() > others.mean(), own.max() > others.max()))
+        rows.append([language, str(len(wins)), *(f"{share:.0%}" for share in np.mean(wins, 0))])
+    print_table(["Own translation above the bare verb's", "Verbs", "By mean", "By best"], rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--save", type=Path, metavar="MODEL", help="write the model here")
-    parser.add_argument("--tables", action="store_true", help="also print the published tables")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--languages", nargs="+", default=["fr", "ru", "de", "bg"])
+    parser.add_argument("--tuning-half", action="store_true", help="to choose settings")
     options = parser.parse_args()
-    if options.save and not options.save.absolute().parent.is_dir():
-        parser.error(f"the folder of {options.save} does not exist")
-    show_progress()
-    inputs = prepare(data_dir())
-    model = best_model(inputs)
-    print(entailment.describe(model), file=sys.stderr)
-    if options.save:
-        entailment.save_model(model, options.save)
-    targets(model)
-    if options.tables:
-        published_tables(model, inputs)
-        generality_signals(model, inputs)
+    options.folder.mkdir(parents=True, exist_ok=True)
+    models = {language: trained(options.folder, language) for language in options.languages}
+    labelled_pairs(models, options.tuning_half)
+    phrasal_verbs(models, options.tuning_half)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The `mtplug entail` commands that make a model file or convert one."""
 
+from dataclasses import fields, replace
 from typing import Any
 
 import click
@@ -8,10 +9,26 @@ from mtplug.cli import _options
 from mtplug.cli._options import FILE
 
 COUNT, _AMOUNT = click.IntRange(min=1), click.FloatRange(min=0)
+_ONLY_PRETRAINED = ("encoder", "masked_model", "lexicon")
+_NEVER_PRETRAINED = ("weighted", "link_weight", "target_sparsity")
+
+
+def _take(kind: Any, options: dict[str, Any]) -> dict[str, Any]:
+    """Remove and return the options that are fields of a dataclass."""
+    return {field.name: options.pop(field.name) for field in fields(kind) if field.name in options}
 
 
 @click.command()
-@click.option("--moses-folder", type=FILE, help="A Moses training folder; nothing else is needed.")
+@click.option(
+    "--pretrained",
+    nargs=2,
+    metavar="SOURCE TARGET",
+    help="Learn these two languages from pretrained encoders; nothing else is needed.",
+)
+@click.option("--encoder", help="With --pretrained: a multilingual encoder's name or folder.")
+@click.option("--masked-model", help="With --pretrained: an English masked language model.")
+@click.option("--lexicon", type=FILE, help="With --pretrained: your own phrasal verbs.")
+@click.option("--moses-folder", type=FILE, help="A Moses training folder: text and alignment.")
 @click.option("--source-language", help="The source's file suffix, if the folder is ambiguous.")
 @click.option("--source-vectors", type=FILE, help="word2vec, GloVe or fastText .vec vectors.")
 @click.option("--target-vectors", type=FILE, help="The same for the target language.")
@@ -26,32 +43,60 @@ COUNT, _AMOUNT = click.IntRange(min=1), click.FloatRange(min=0)
     default=None,
     help="Keep all of a word's links, or its best.  [default: weighted for a dictionary]",
 )
-@click.option("--dimensions", type=COUNT, default=100, help="K, the length of a code.")
+@click.option(
+    "--dimensions",
+    type=COUNT,
+    help="K, the length of a code.  [default: 100, or 512 with --pretrained]",
+)
 @click.option("--sparsity", type=_AMOUNT, default=0.5, help="λ; higher gives sparser codes.")
 @click.option("--target-sparsity", type=_AMOUNT, help="The target's λ, if it is to differ.")
-@click.option("--link-weight", type=_AMOUNT, default=10.0, help="λx, which ties linked words.")
-@click.option("--tolerance", type=_AMOUNT, default=1e-4, help="Stop at this relative gain a round.")
+@click.option("--link-weight", type=_AMOUNT, help="λx, which ties linked words.  [default: 10]")
+@click.option(
+    "--tolerance",
+    type=_AMOUNT,
+    help="Stop at this relative gain a round.  [default: 0.0001, or 0.001 with --pretrained]",
+)
 @click.option("--max-rounds", type=COUNT, default=200, help="Stop after this many rounds.")
-@click.option("--max-words", type=COUNT, default=100_000, help="Words to keep of each language.")
+@click.option(
+    "--max-words",
+    type=COUNT,
+    help="Words to keep of each language.  [default: 100000, or 35000 with --pretrained]",
+)
 @_options.seed
 @_options.threads
 @_options.output("The model file to write.", required=True)
-def train(output: str, **options: Any) -> None:
-    """Learn a model. With the source's vectors or text alone, it is monolingual.
+def train(pretrained: tuple[str, str] | None, output: str, **options: Any) -> None:
+    """Learn a model from pretrained encoders, or from your own text or vectors.
+
+    --pretrained gives by far the best model, and needs the extra `pretrained`. With it, text and
+    links add your own words. Without it, the source's vectors or text alone give a monolingual
+    model.
 
     \b
     Examples:
+      mtplug entail train --pretrained en fr -o en-fr.model
       mtplug entail train --moses-folder train -o en-fr.model
       mtplug entail train --source-text c.en --target-text c.fr --alignment c.align -o en-fr.model
       mtplug entail train --source-vectors en.vec --target-vectors fr.vec --dictionary d.tsv -o m
     """
-    from mtplug.entailment import Settings, TrainingFiles, describe, train_files
+    from mtplug import entailment, load_lexicon
+    from mtplug.entailment import Settings, TrainingFiles
 
-    files, settings = (
-        kind(**{name: options.pop(name) for name in kind.__dataclass_fields__})
-        for kind in list[Any]([TrainingFiles, Settings])
-    )
-    click.echo(describe(train_files(files, output, settings, **options)), err=True)
+    options = {name: value for name, value in options.items() if value is not None}
+    for name in options.keys() & (_NEVER_PRETRAINED if pretrained else _ONLY_PRETRAINED):
+        verb = "does not go with" if pretrained else "needs"
+        raise click.UsageError(f"--{name.replace('_', '-')} {verb} --pretrained.")
+    files, chosen = TrainingFiles(**_take(TrainingFiles, options)), _take(Settings, options)
+    if pretrained:
+        from mtplug.entailment.pretrained.training import SETTINGS
+
+        verbs = [entry.lemma for entry in load_lexicon(options.pop("lexicon", None))]
+        model = entailment.train_pretrained(
+            *pretrained, output, files, replace(SETTINGS, **chosen), expressions=verbs, **options
+        )
+    else:
+        model = entailment.train_files(files, output, Settings(**chosen), **options)
+    click.echo(entailment.describe(model), err=True)
 
 
 @click.command()

@@ -9,6 +9,7 @@ from mtplug.cli import _options
 from mtplug.cli._entail_gold import gold, translate_pairs
 from mtplug.cli._entail_models import COUNT, export, import_, reverse, train
 from mtplug.cli._options import FILE
+from mtplug.support.errors import InputError, MtplugError
 
 _MEASURE = click.Choice(["default", "balapinc", "apinc", "lin", "cosine"], case_sensitive=False)
 _model = click.argument("model", type=FILE)
@@ -30,7 +31,7 @@ def command() -> None:
 
     \b
     Example:
-      mtplug entail train --moses-folder train -o en-fr.model
+      mtplug entail train --pretrained en fr -o en-fr.model
       mtplug entail score en-fr.model pairs.tsv
     """
 
@@ -99,16 +100,23 @@ def evaluate(model: str, against: tuple[str, ...], as_json: bool, **options: Any
 def query(model: str, words: tuple[str, ...], top: int, reverse: bool, measure: str) -> None:
     """List what each word entails in the other language.
 
+    Words that the model lacks are named after the answers, and make the exit status 1.
+
     \b
     Example:
       mtplug entail query en-fr.model aspirin "call off"
     """
     from mtplug.entailment import load_model
 
-    loaded = load_model(model, reverse=reverse)
-    answers = [(w, *found) for w in words for found in loaded.entailed_by(w, top, measure=measure)]
-    for word, entailed, strength in answers:
-        click.echo(f"{word}\t{entailed}\t{strength:.6f}")
+    loaded, unknown = load_model(model, reverse=reverse), []
+    for word in words:
+        try:
+            for entailed, strength in loaded.entailed_by(word, top, measure=measure):
+                click.echo(f"{word}\t{entailed}\t{strength:.6f}")
+        except InputError as error:
+            unknown.append(str(error))
+    if unknown:
+        raise MtplugError("\n".join(unknown))
 
 
 @command.command()

@@ -34,5 +34,6 @@ from .model import describe as describe
 from .model_file import load_model as load_model
 from .model_file import save_model as save_model
 from .pair_scores import score_file as score_file
+from .pretrained.training import train_pretrained as train_pretrained
 from .text_format import export_text as export_text
 from .text_format import import_text as import_text

@@ -1,7 +1,7 @@
 """One language's sparse codes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,7 +18,10 @@ _FUNCTION_WORD_LETTERS = 4
 
 @dataclass(frozen=True, eq=False)
 class Codes:
-    """Word `i` has the `dimensions` and `weights` at `starts[i]:starts[i + 1]`, heaviest first."""
+    """One language's words with their sparse codes; make it from a matrix with `Codes.of`.
+
+    Word `i` has the `dimensions` and `weights` at `starts[i]:starts[i + 1]`, heaviest first.
+    """
 
     words: Sequence[str]
     size: int
@@ -28,6 +31,10 @@ class Codes:
     weights: Floats
     generality: Floats | None = None
     """How broad each word is, in log-odds. Where it is known, the commonest words come first."""
+    forms: Mapping[str, int] = field(default_factory=dict)
+    """Inflected forms, each with the row of the word whose code it shares."""
+    inclusive: bool = False
+    """Whether a category's dimensions include its members', which changes the default score."""
 
     @classmethod
     def of(cls, words: Sequence[str], matrix: Sparse, generality: Floats | None = None) -> "Codes":
@@ -46,7 +53,7 @@ class Codes:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.words)
+        return Vocabulary(self.words, self.forms)
 
     def matrix(self) -> Sparse:
         """The codes as a sparse array of words × dimensions."""

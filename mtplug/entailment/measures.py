@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from mtplug.entailment.arrays import Floats, Ints
 from mtplug.entailment.codes import Codes
 from mtplug.support.errors import InputError
-from mtplug.support.kernels import kernel, kernel_with
+from mtplug.support.kernels import kernel
 from mtplug.support.threads import map_in_order
 
 MEASURES = ("default", "balapinc", "apinc", "lin", "cosine")
@@ -15,7 +15,7 @@ _PAIRS_AT_ONCE = 1 << 16
 _Packed = tuple[Ints, NDArray[np.uint16], Floats]
 
 
-@kernel_with(fastmath={"reassoc", "contract"})
+@kernel
 def _cosine(first: _Packed, us: Ints, second: _Packed, vs: Ints, size: int) -> Floats:
     """The cosine of each pair of rows; NaN where a row is negative."""
     (u_starts, u_dimensions, u_weights), (v_starts, v_dimensions, v_weights) = first, second
@@ -73,12 +73,22 @@ def _packed(codes: Codes) -> _Packed:
 
 
 def _by_generality(first: Codes, us: Ints, second: Codes, vs: Ints) -> tuple[Floats, Floats] | None:
-    """√cosine, shared out between the two directions by the logistic of the rise in generality."""
+    """Each direction's similarity times the logistic of its rise in generality, if that is known.
+
+    The similarity is balAPinc in inclusive codes, and otherwise √cosine.
+    """
     if first.generality is None or second.generality is None:
         return None
-    half = np.sqrt(score_rows(first, us, second, vs, "cosine")) / 2
+    if first.inclusive:
+        forward, backward = _balapinc(first, us, second, vs), _balapinc(second, vs, first, us)
+    else:
+        forward = backward = np.sqrt(score_rows(first, us, second, vs, "cosine"))
     lean = np.tanh((second.generality[vs] - first.generality[us]) / 2)
-    return half * (1 + lean), half * (1 - lean)
+    return forward / 2 * (1 + lean), backward / 2 * (1 - lean)
+
+
+def _balapinc(first: Codes, us: Ints, second: Codes, vs: Ints) -> Floats:
+    return score_rows(first, us, second, vs, "balapinc")
 
 
 def score_rows(first: Codes, us: Ints, second: Codes, vs: Ints, measure: str = "default") -> Floats:

@@ -14,7 +14,10 @@ from mtplug.support.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Sparse codes of two languages in one space. In a monolingual model `target is source`."""
+    """Scores how strongly a word of one language entails a word of the other.
+
+    It holds both languages' sparse codes. In a monolingual model `target is source`.
+    """
 
     source: Codes
     target: Codes
@@ -86,7 +89,7 @@ def _heaviest(codes: Codes, count: int) -> list[list[str]]:
 
 
 def describe(model: Model) -> str:
-    """A model's size, and how its training ended."""
+    """Describe a model in a few lines: its size, and how its training ended."""
     sides = {"source": model.source, "target": model.target}
     lines = [f"{model.source.size} dimensions"]
     for name, codes in ({"words": model.source} if model.source is model.target else sides).items():
@@ -94,6 +97,7 @@ def describe(model: Model) -> str:
         lines.append(
             f"{name}: {len(codes):,} words, {sizes.mean():.1f} non-zero weights a word, "
             f"{np.count_nonzero(sizes == 0):,} words with none"
+            + (f", {len(codes.forms):,} further forms" if codes.forms else "")
         )
     if objectives := model.record.get("objectives"):
         verdict = "converged" if model.record["converged"] else "NOT converged (raise --max-rounds)"
@@ -103,6 +107,8 @@ def describe(model: Model) -> str:
         )
     if model.source.generality is None or model.target.generality is None:
         lines.append("default score: balAPinc, since the words' frequencies are unknown")
+    elif model.source.inclusive:
+        lines.append("default score: balAPinc, weighed by the words' generality")
     else:
         lines.append("default score: similarity of the codes, weighed by the words' generality")
     return "\n".join(lines)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from itertools import chain, count
 from typing import TextIO
 
 from mtplug.entailment.codes import MAX_DIMENSIONS, Codes
@@ -36,7 +37,8 @@ def import_text(source: StrPath, target: StrPath | None = None) -> Model:
 
 
 def _write_codes(codes: Codes, stream: TextIO) -> None:
-    for word, start, end in zip(codes.words, codes.starts[:-1], codes.starts[1:], strict=True):
+    for word, row in chain(zip(codes.words, count()), codes.forms.items()):
+        start, end = codes.starts[row : row + 2]
         cells = ["0"] * codes.size
         for dimension, weight in zip(
             codes.dimensions[start:end].tolist(), codes.weights[start:end], strict=True

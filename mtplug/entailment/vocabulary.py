@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
 
@@ -14,6 +14,7 @@ from mtplug.moses.tokens import unescape
 UNKNOWN = -1
 # Blanks, underscores and hyphens join parts; an elided article, as in cours_d'eau, is no part.
 _JOINTS = re.compile(r"(?:[_-]|(?<![^_-])\w{1,2}'(?=\w))+")
+_OPTIONAL_MARKS = re.compile(r"[\u0307\u05b0-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670]")
 
 
 def fold(word: str) -> str:
@@ -24,19 +25,25 @@ def fold(word: str) -> str:
     return word if word.isascii() else unicodedata.normalize("NFC", word).replace("’", "'")
 
 
+def _as_counted(word: str) -> str:
+    """Frequency lists have `strasse` for `straße`, and Arabic and Hebrew without vowel signs."""
+    return _OPTIONAL_MARKS.sub("", word.casefold())
+
+
 class Vocabulary:
     """Words and their rows. An exact spelling wins over a folded one, then the earlier row."""
 
-    def __init__(self, words: Sequence[str]) -> None:
-        self.words = words
+    def __init__(self, words: Sequence[str], forms: Mapping[str, int] | None = None) -> None:
+        self.words, self.forms = words, forms or {}
 
     def __len__(self) -> int:
         return len(self.words)
 
     @cached_property
     def spellings(self) -> dict[str, int]:
-        """The row of each word, as listed and as folded."""
-        words, rows = self.words[::-1], range(len(self) - 1, -1, -1)
+        """The row of each word and form, as listed and as folded."""
+        words = [*self.forms, *reversed(self.words)]
+        rows = [*self.forms.values(), *reversed(range(len(self)))]
         index = dict(zip(words, rows, strict=True))
         text = "\n".join(words)
         if fold(text) == text:  # One call settles it for a lower-case vocabulary.
@@ -46,7 +53,10 @@ class Vocabulary:
     def row(self, word: str) -> int:
         """A word's row, or UNKNOWN."""
         found = self.spellings.get(word)
-        return self.spellings.get(fold(word.strip() or word), UNKNOWN) if found is None else found
+        if found is None:
+            word = fold(word.strip() or word)
+            found = self.spellings.get(word)
+        return self.spellings.get(_as_counted(word), UNKNOWN) if found is None else found
 
     def rows(self, words: Sequence[str]) -> Ints:
         """The row of each word, or UNKNOWN."""

@@ -19,6 +19,7 @@ from mtplug.support.progress import progress
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MAX_PIECES = 512
 _PIECES_A_BATCH = 2048
+_HASHED_WEIGHTS = 1 << 16
 
 Rows = NDArray[np.float32]
 
@@ -29,22 +30,18 @@ def _device() -> Any:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
-def _fast_dtype() -> Any:
-    """bfloat16 is several times as fast as float32 in hardware, and far slower when emulated."""
+def mixed_precision() -> AbstractContextManager[Any]:
+    """Wrap a forward pass in this, to use bfloat16 where the hardware has it.
+
+    There it is several times as fast as float32, but it is far slower when emulated.
+    """
     import torch
 
     if torch.cuda.is_available():
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         native = _device().type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
-    return torch.bfloat16 if native else torch.float32
-
-
-def mixed_precision() -> AbstractContextManager[Any]:
-    """Wrap a training step's forward pass in this, to use bfloat16 where the hardware has it."""
-    import torch
-
-    return torch.autocast(_device().type, torch.bfloat16, _fast_dtype() == torch.bfloat16)
+    return torch.autocast(_device().type, torch.bfloat16, enabled=native)
 
 
 def load_pretrained(
@@ -82,18 +79,16 @@ class Encoder:
         self, name: str | os.PathLike[str] = MULTILINGUAL_ENCODER, kind: str = "AutoModel"
     ) -> None:
         self.name = os.fspath(name)
-        self.tokenizer, model = load_pretrained(name, kind)
-        self.model = model.to(_fast_dtype())
+        self.tokenizer, self.model = load_pretrained(name, kind)
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of the weights, under which results may be cached."""
-        import torch
-
-        digest = hashlib.sha256()
-        for weights in self.model.parameters():
-            digest.update(weights.detach().cpu().contiguous().view(torch.uint8).numpy())
-        return digest.hexdigest()
+        """A hash of the start of each array of weights, under which results may be cached."""
+        # Reading all weights would bring gigabytes of unused word pieces into memory.
+        starts = (
+            weights.detach().flatten()[:_HASHED_WEIGHTS] for weights in self.model.parameters()
+        )
+        return hashlib.sha256(b"".join(start.cpu().numpy() for start in starts)).hexdigest()
 
     def batches(self, pieces: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], Any]]:
         """Group texts, given as piece numbers, by length: their places, and the model's input."""
@@ -116,7 +111,7 @@ class Encoder:
         if not texts:
             return self.apply([""], read)[:0]
         pieces = self.tokenizer(list(texts), truncation=True, max_length=MAX_PIECES).input_ids
-        with torch.inference_mode():
+        with torch.no_grad(), mixed_precision():
             parts = [(at, read(batch).float().cpu().numpy()) for at, batch in self.batches(pieces)]
         order = np.argsort(np.concatenate([places for places, _ in parts]))
         return np.concatenate([rows for _, rows in parts])[order]
@@ -143,7 +138,7 @@ class Encoder:
             max_length=MAX_PIECES,
         )
         for places, batch in self.batches(encoded.input_ids):
-            with torch.inference_mode():
+            with torch.no_grad(), mixed_precision():
                 states = self.model(batch, output_hidden_states=True).hidden_states[layer]
             for at, rows in zip(places, states.float().cpu().numpy(), strict=True):
                 owned = np.arange(len(sentences[at]))[:, None] == np.array(encoded.word_ids(at))

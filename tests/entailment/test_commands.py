@@ -197,3 +197,22 @@ sys.exit("numba" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script, model_file], capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_query_answers_for_the_words_that_it_knows(cli, model_file):
+    result = cli("entail", "query", model_file, "emu", "cat", "--top", 1, "--measure", "cosine")
+    assert (result.stdout, result.exit_code) == ("cat\tchat\t1.000000\n", 1)
+    assert "does not know 'emu'" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--pretrained", "en", "fr"], "pip install '.[pretrained]'"),
+        (["--pretrained", "en", "fr", "--link-weight", 2], "--link-weight does not go with"),
+        (["--source-text", "t", "--encoder", "e"], "--encoder needs --pretrained"),
+    ],
+)
+def test_what_pretrained_encoders_need(cli, tmp_path, monkeypatch, options, cause):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert cause in train(cli, tmp_path, *options).stderr

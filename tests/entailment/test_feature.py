@@ -1,4 +1,5 @@
 import math
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -85,3 +86,16 @@ def test_what_does_not_fit_is_refused(broad, write, tmp_path, rows, cause):
     with pytest.raises(InputError, match=cause):
         annotate(write("pt", rows), tmp_path / "out", [Entailment(broad)])
     assert not (tmp_path / "out").exists()
+
+
+def test_long_rows_without_an_alignment_take_bounded_memory(model):
+    rows = 300
+    batch = scan(f"{'dog cat ' * 50}||| {'chat chien ' * 50}||| 1\n".encode() * rows, 1)
+    feature = Entailment(model)
+    feature.score(scan(b"dog ||| chat ||| 1\n", 1))
+    tracemalloc.start()
+    values = feature.score(batch)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert values == pytest.approx(np.full((rows, 2), SAME))
+    assert peak < 40_000_000

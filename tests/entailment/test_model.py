@@ -1,5 +1,6 @@
 import io
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -98,6 +99,7 @@ def test_a_model_cut_off_anywhere_is_refused(model_file, write):
         {"weights": np.full(9, np.nan)},
         {"weights": np.full(9, -1)},
         {"generality": np.full(7, np.inf)},
+        {"forms": {"dogs": 7}},
     ],
 )
 def test_arrays_that_do_not_fit_are_refused(model, tmp_path, fault):
@@ -119,3 +121,20 @@ def test_a_newer_version_is_refused(model_file, monkeypatch):
     monkeypatch.setattr(storage, "VERSION", 0)
     with pytest.raises(InputError, match=r"format version is .*Upgrade"):
         load_model(model_file)
+
+
+def test_forms_share_their_lemmas_code_and_are_saved(model, tmp_path):
+    forms = {"dogs": 0, "strasse": 1, "كلب": 2}
+    source = replace(model.source, forms=forms, generality=np.zeros(7, "f"), inclusive=True)
+    save_model(Model(source, source), tmp_path / "m")
+    loaded = load_model(tmp_path / "m")
+    scores = loaded.score(["Dogs", "Straße", "كَلْب"], ["animal"] * 3)
+    expected = loaded.score(["dog", "animal", "cat"], ["animal"] * 3, measure="balapinc") / 2
+    assert scores.tolist() == expected.tolist()
+    assert "dogs" not in dict(loaded.entailed_by("dog"))
+
+
+def test_a_model_of_release_0_1_0_scores_as_it_did():
+    model = load_model(Path(__file__).parents[1] / "fixtures/0.1.0/entailment.model")
+    scores = model.score(["dog", "animal", "dog"], ["animal", "chien", "véhicule"])
+    assert scores == pytest.approx([0.464006, 0.376832, 0], abs=1e-6)

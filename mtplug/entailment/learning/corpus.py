@@ -25,7 +25,7 @@ _GAP = 0
 
 
 class Corpus:
-    """Tokenised sentences, held as four bytes a token."""
+    """Tokenised sentences from which `vectors` derives dense word vectors."""
 
     def __init__(self, sentences: Iterable[list[str]] = ()) -> None:
         self._numbers: dict[str, int] = defaultdict(count(_GAP + 1).__next__)
@@ -49,6 +49,10 @@ class Corpus:
         row_of[kept] = np.arange(len(kept))
         words = list(folded)
         return [words[number] for number in kept], counts[kept], np.append(-1, row_of[word_of])
+
+    def words(self) -> list[str]:
+        """The words that would get a vector, commonest first."""
+        return self._ranked_words(None)[0]
 
     def _cooccurrences(self, row_of: Ints, size: int) -> Sparse:
         text = np.frombuffer(self._text, np.int32)

@@ -128,18 +128,24 @@ def read_table_links(path: StrPath) -> Links:
     return without_factors(links)
 
 
-def _matched(links: Links, source: Vocabulary, target: Vocabulary) -> Sparse:
+def refuse_swapped(what: str, fitting: int, swapped: int) -> None:
+    """Stop if far more of something fits the two languages when it is turned round."""
+    if swapped > 2 * fitting:
+        raise InputError(
+            f"{what} seem to run from target to source: {fitting:,} entries fit the languages "
+            f"as given, and {swapped:,} when turned round",
+            remedy="swap the two languages, or give files whose source word is the source's",
+        )
+
+
+def known_links(links: Links, source: Vocabulary, target: Vocabulary) -> Sparse:
+    """The links' weights as a matrix of source words × target words."""
     firsts, seconds = [pair[0] for pair in links], [pair[1] for pair in links]
     rows, columns = source.rows(firsts), target.rows(seconds)
     weights = np.fromiter(links.values(), float)
     known = (rows != UNKNOWN) & (columns != UNKNOWN) & (weights > 0)
     swapped = (target.rows(firsts) != UNKNOWN) & (source.rows(seconds) != UNKNOWN)
-    if swapped.sum() > 2 * known.sum():
-        raise InputError(
-            f"the links seem to run from target to source: {known.sum():,} fit the vectors "
-            f"as given, and {swapped.sum():,} when turned round",
-            remedy="swap the two languages, or give links whose source word is the source's",
-        )
+    refuse_swapped("the links", known.sum(), swapped.sum())
     if not known.any():
         raise InputError(
             f"there are no links at all between words that have vectors ({len(links):,} were read)",
@@ -155,7 +161,7 @@ def link_matrix(links: Links, source: Vocabulary, target: Vocabulary, *, weighte
     Of equally heavy links the earliest target word counts as the heaviest. Weighted links below a
     twentieth of their word's heaviest are dropped, being mostly errors of alignment.
     """
-    matrix = _matched(links, source, target).tocoo()
+    matrix = known_links(links, source, target).tocoo()
     heaviest = matrix.max(axis=1).toarray().ravel()[matrix.row]
     kept = np.flatnonzero(matrix.data >= heaviest * (_LEAST_SHARE if weighted else 1))
     if not weighted:

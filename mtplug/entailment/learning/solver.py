@@ -21,6 +21,7 @@ from mtplug.entailment.arrays import Doubles, Floats, Ints, Sparse
 from mtplug.entailment.learning import descent
 from mtplug.entailment.learning.descent import Groups, Quadratic, Ties
 from mtplug.entailment.learning.settings import Settings
+from mtplug.entailment.learning.vectors import unit_rows
 from mtplug.support.errors import InputError
 from mtplug.support.progress import progress
 from mtplug.support.threads import map_in_order
@@ -42,11 +43,6 @@ class Factorisation:
     objectives: list[float]
     """The objective after each round, as a mean over all words."""
     converged: bool
-
-
-def _unit_rows(rows: Floats) -> Floats:
-    scaled: Floats = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
-    return scaled
 
 
 class _Problem:
@@ -128,7 +124,7 @@ def _redraw_unused(
     atoms: Floats, usage: Doubles, vectors: Floats, random: np.random.Generator
 ) -> None:
     unused = np.flatnonzero(usage.diagonal() == 0)
-    atoms[unused] = _unit_rows(vectors[random.integers(len(vectors), size=len(unused))])
+    atoms[unused] = unit_rows(vectors[random.integers(len(vectors), size=len(unused))])
 
 
 def _warm_up(
@@ -144,7 +140,7 @@ def _warm_up(
         batch: Floats = parts[0] if len(parts) == 1 else np.hstack(parts) * 0.5**0.5
         return batch
 
-    atoms = _unit_rows(draw(settings.dimensions))
+    atoms = unit_rows(draw(settings.dimensions))
     languages = np.zeros(size, int)
     untied = Ties(np.zeros(size + 1, int), np.zeros(0, int), np.zeros(0, "f"))
     singly = Groups(np.arange(size), np.arange(size + 1))
@@ -157,10 +153,10 @@ def _warm_up(
         usage, targets = (total.astype(float) for total in descent.code_products(codes, batch))
         best = atoms.copy()
         descent.descend_atoms(best, usage, targets, 1)
-        atoms = _unit_rows(atoms + stride * (best - atoms))
+        atoms = unit_rows(atoms + stride * (best - atoms))
         _redraw_unused(atoms, usage, batch, random)
     edges = np.cumsum([0, *(x.shape[1] for x in vectors)])
-    return [_unit_rows(atoms[:, start:end]) for start, end in pairwise(edges)]
+    return [unit_rows(atoms[:, start:end]) for start, end in pairwise(edges)]
 
 
 def _descend(

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
 
@@ -30,12 +31,13 @@ _LINK_READERS = {
     "lexical_table": link_files.read_lexical_table,
     "phrase_table": link_files.read_table_links,
 }
+_LINK_FILES = {"moses_folder", "alignment", *_LINK_READERS}
 _LINK_OPTIONS = "--moses-folder, --alignment, --dictionary, --lexical-table or --phrase-table"
 
 
 @dataclass(frozen=True)
 class TrainingFiles:
-    """Vectors or else text for each language, and one source of links if there are two."""
+    """The files to train from: vectors or text for each language, and one source of links."""
 
     source_vectors: StrPath | None = None
     target_vectors: StrPath | None = None
@@ -49,25 +51,23 @@ class TrainingFiles:
     """It stands for both texts and their alignment."""
 
     def __post_init__(self) -> None:
-        given = self.given().keys()
-        linked = given & {"moses_folder", "alignment", *_LINK_READERS}
-        if not given & {"moses_folder", "source_vectors", "source_text"}:
-            remedy = "give --moses-folder, --source-vectors or --source-text"
-            raise InputError("there is nothing to learn from", remedy=remedy)
-        if len(linked) > 1:
+        if len(self.given().keys() & _LINK_FILES) > 1:
             raise InputError("links come from one place", remedy=f"give one of {_LINK_OPTIONS}")
         if self.moses_folder and (self.source_text or self.target_text):
             raise InputError("a Moses folder brings its own text", remedy="give one or the other")
         if self.alignment and not (self.source_text and self.target_text):
             raise InputError("an alignment needs --source-text and --target-text")
-        bilingual = given & {"moses_folder", "target_vectors", "target_text"}
-        if bilingual and not linked:
-            raise InputError("there are no links at all", remedy=f"give {_LINK_OPTIONS}")
-        if linked and not bilingual:
-            raise InputError("links need --target-vectors or --target-text")
 
     def given(self) -> dict[str, StrPath]:
         return {name: path for name, path in vars(self).items() if path is not None}
+
+
+class TrainingInputs(NamedTuple):
+    links: Links | None
+    corpora: dict[int, Corpus]
+    """The text of each side, 0 or 1, that has no file of vectors."""
+    names: dict[str, str]
+    """The files' names, for the model's record."""
 
 
 def _collecting(pairs: Iterable[AlignedPair], corpora: dict[int, Corpus]) -> Iterator[AlignedPair]:
@@ -77,25 +77,42 @@ def _collecting(pairs: Iterable[AlignedPair], corpora: dict[int, Corpus]) -> Ite
         yield pair
 
 
-def _read_links_and_text(
-    files: TrainingFiles, aligned: Iterable[AlignedPair] | None
-) -> tuple[Links | None, dict[int, Corpus]]:
-    """The links, and the text of each side that has no file of vectors."""
-    vectors, texts = (
-        (files.source_vectors, files.target_vectors),
-        (files.source_text, files.target_text),
-    )
+def read_inputs(files: TrainingFiles, source_language: str | None) -> TrainingInputs:
+    """Read all but the files of vectors."""
+    given, aligned = files.given(), None
+    record_input(*given.values())
+    names = {name: os.path.basename(os.path.abspath(path)) for name, path in given.items()}
+    if files.moses_folder:
+        found = find_training_text(files.moses_folder, source_language)
+        record_input(*found.files)
+        aligned, names["languages"] = found.read(), "-".join(found.languages)
+    elif files.alignment:
+        paths = (given[name] for name in ("source_text", "target_text", "alignment"))
+        aligned = read_aligned(*paths, label="Reading text")
+    vectors = files.source_vectors, files.target_vectors
     if aligned is not None:
         corpora = {side: Corpus() for side in (0, 1) if vectors[side] is None}
         counts = link_files.count_links(_collecting(aligned, corpora))
-        return link_files.without_factors(counts), corpora
-    given = files.given()
+        return TrainingInputs(link_files.without_factors(counts), corpora, names)
     links = next((read(given[n]) for n, read in _LINK_READERS.items() if n in given), None)
-    return links, {
+    corpora = {
         side: Corpus(map(split_tokens, read_lines(text, label="Reading text")))
-        for side, text in enumerate(texts)
+        for side, text in enumerate((files.source_text, files.target_text))
         if text is not None and vectors[side] is None
     }
+    return TrainingInputs(links, corpora, names)
+
+
+def _check_enough(files: TrainingFiles) -> None:
+    given = files.given().keys()
+    if not given & {"moses_folder", "source_vectors", "source_text"}:
+        remedy = "give --pretrained, --moses-folder, --source-vectors or --source-text"
+        raise InputError("there is nothing to learn from", remedy=remedy)
+    bilingual = given & {"moses_folder", "target_vectors", "target_text"}
+    if bilingual and not given & _LINK_FILES:
+        raise InputError("there are no links at all", remedy=f"give {_LINK_OPTIONS}")
+    if given & _LINK_FILES and not bilingual:
+        raise InputError("links need --target-vectors or --target-text")
 
 
 @guarded
@@ -109,21 +126,14 @@ def train_files(
     source_language: str | None = None,
     threads: int | None = None,
 ) -> Model:
-    """Train a model and save it. Unless `weighted` says, only a dictionary's links are weighted."""
-    settings, given = settings or Settings(), files.given()
-    record_input(*given.values())
-    aligned = None
-    names = {name: os.path.basename(os.path.abspath(path)) for name, path in given.items()}
-    if files.moses_folder:
-        text = find_training_text(files.moses_folder, source_language)
-        record_input(*text.files)
-        aligned, names["languages"] = text.read(), "-".join(text.languages)
-    elif files.alignment:
-        paths = (given[name] for name in ("source_text", "target_text", "alignment"))
-        aligned = read_aligned(*paths, label="Reading text")
+    """Train a model from your own vectors or text, and save it.
 
+    Unless `weighted` says, only a dictionary's links are weighted.
+    """
+    _check_enough(files)
+    settings = settings or Settings()
     with atomic_output(output) as stream:
-        links, corpora = _read_links_and_text(files, aligned)
+        links, corpora, names = read_inputs(files, source_language)
 
         def vectors_of(side: int) -> Vectors | None:
             if side in corpora:

@@ -16,7 +16,7 @@ _FEWEST_TO_RANK = 1000
 
 @dataclass(frozen=True, eq=False)
 class Vectors:
-    """One row of `matrix` a word. With `frequencies`, the commonest word comes first."""
+    """Dense vectors, a row of `matrix` a word. With `frequencies`, the commonest come first."""
 
     words: Sequence[str]
     matrix: Floats
@@ -48,6 +48,11 @@ def frequencies_from_order(words: Sequence[str]) -> Doubles | None:
     if commonest < 0.9 * lengths[tenth:].mean() and commonest < next_commonest:
         return 1 / (np.arange(len(words)) + 2.7)
     return None
+
+
+def unit_rows(rows: Floats) -> Floats:
+    scaled: Floats = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+    return scaled
 
 
 def standardise(matrix: Floats, length: float = LENGTH) -> Floats:

@@ -95,7 +95,7 @@ class Entailment:
                     f"the model knows only {side[KNOWN] / side[WORDS]:.0%} of the table's first "
                     f"{name} words, so it is for another language",
                     path=self._path,
-                    remedy="train one for this table with `mtplug entail train --moses-folder`",
+                    remedy="train one for its languages with `mtplug entail train`",
                 )
         self._fits |= counts[:, WORDS].min() >= _ENOUGH_WORDS
 

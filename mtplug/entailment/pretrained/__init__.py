@@ -1,0 +1,1 @@
+"""Learning a model for any two languages from pretrained encoders, through English."""

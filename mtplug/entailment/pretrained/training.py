@@ -1,0 +1,210 @@
+"""Training from pretrained encoders: the words, their vectors, and what the user's files add."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from mtplug.entailment.arrays import Floats, Sparse
+from mtplug.entailment.codes import Codes
+from mtplug.entailment.learning.links import Links, known_links, refuse_swapped
+from mtplug.entailment.learning.settings import Settings
+from mtplug.entailment.learning.training_files import TrainingFiles, TrainingInputs, read_inputs
+from mtplug.entailment.learning.vectors import unit_rows
+from mtplug.entailment.model import Model
+from mtplug.entailment.model_file import write_model
+from mtplug.entailment.pretrained.cache import cached_rows
+from mtplug.entailment.pretrained.categories import PATTERNS, ask_categories
+from mtplug.entailment.pretrained.pivot import Meanings, Pivot, cut_codes
+from mtplug.entailment.pretrained.words import ENGLISH, WordList, check_language
+from mtplug.entailment.vocabulary import UNKNOWN, Vocabulary
+from mtplug.io.guard import guarded
+from mtplug.io.reading import StrPath
+from mtplug.io.writing import atomic_output
+from mtplug.support.encoders import Encoder
+from mtplug.support.errors import InputError, require_extra
+from mtplug.version import __version__
+
+ENCODER = "sentence-transformers/LaBSE"
+MASKED_MODEL = "distilbert/distilbert-base-uncased"
+SETTINGS = Settings(dimensions=512, tolerance=1e-3)
+MAX_WORDS = 35_000
+_FEWEST_WORDS = 100
+_PIVOT_WORDS = 30_000
+_SAME_MEANING = 0.6
+# An encoder sees mostly `give` in `give up`, so this much of the first word is taken away.
+_FIRST_WORD_SHARE = 0.9
+_LINK_WEIGHT = 3.0
+
+
+@dataclass
+class _Language:
+    vocabulary: Vocabulary
+    vectors: Floats
+    """A row for each word. The expressions, which come last in the vocabulary, have none."""
+    contrasts: Floats | None = None
+    """For each expression, what sets it apart from its first word."""
+
+
+def _embed(encoder: Encoder, texts: Sequence[str], label: str) -> Floats:
+    spaced = [text.replace("_", " ") for text in texts]
+    job = f"mean {encoder.fingerprint}"
+    return cached_rows(job, encoder.embed, spaced, np.float16, f"Encoding {label}")
+
+
+def _free_forms(encoder: Encoder, words: WordList) -> None:
+    """Make words of the common forms that mean something else than their lemma."""
+    if forms := words.common_inflections():
+        texts = [*forms, *map(words.lemma_of.__getitem__, forms)]
+        vectors = _embed(encoder, texts, f"the commonest forms of {words.language}")
+        own, lemmas = np.split(unit_rows(vectors - vectors.mean(axis=0)), 2)
+        for place in np.flatnonzero((own * lemmas).sum(axis=1) < _SAME_MEANING):
+            words.lemma_of[forms[place]] = forms[place]
+
+
+def _contrasts(encoder: Encoder, expressions: Sequence[str]) -> Floats:
+    texts = [*expressions, *(expression.split()[0] for expression in expressions)]
+    vectors = _embed(encoder, [f"to {text}" for text in texts], "expressions")
+    whole, first = np.split(unit_rows(vectors - vectors.mean(axis=0)), 2)
+    contrasts: Floats = whole - _FIRST_WORD_SHARE * first
+    return contrasts
+
+
+def _encode(encoder: Encoder, words: WordList, expressions: Sequence[str]) -> _Language:
+    if words.language != ENGLISH:
+        _free_forms(encoder, words)
+        expressions = []
+    lemmas = words.lemmas()
+    vectors = _embed(encoder, lemmas, f"the words of {words.language}")
+    contrasts = _contrasts(encoder, expressions) if expressions else None
+    return _Language(words.vocabulary(lemmas, expressions), vectors, contrasts)
+
+
+def _own_words(inputs: TrainingInputs, side: int) -> list[str]:
+    """The words of the user's text, or else of the links, commonest first."""
+    if side in inputs.corpora:
+        return inputs.corpora[side].words()
+    return [word for word, _ in Counter(pair[side] for pair in inputs.links or ()).most_common()]
+
+
+def _add_own_words(
+    sides: Sequence[WordList], inputs: TrainingInputs, expressions: Sequence[str], most: int
+) -> None:
+    own = [_own_words(inputs, side) for side in range(len(sides))]
+    listed = [words.vocabulary(words.lemmas()) for words in sides]
+    fitting, swapped = (
+        sum(int((v.rows(w) != UNKNOWN).sum()) for v, w in zip(order, own, strict=True))
+        for order in (listed, listed[::-1])
+    )
+    refuse_swapped("your files", fitting, swapped)
+    joined = Vocabulary(expressions)
+    for words, forms in zip(sides, own, strict=True):
+        words.add((form for form in forms if joined.row(form) == UNKNOWN), most)
+
+
+def _meanings(language: _Language, pivot: Pivot, is_english: bool) -> Meanings:
+    if not is_english:
+        return pivot.translate(language.vectors)
+    parts = [pivot.meanings]
+    if len(language.vectors) > len(pivot.vectors):
+        parts.append(pivot.translate(language.vectors, start=len(pivot.vectors)))
+    if language.contrasts is not None:
+        parts.append(pivot.paraphrase(language.contrasts))
+    return Meanings(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _mutual_shares(links: Links, source: Vocabulary, target: Vocabulary) -> Sparse:
+    """p(target|source) · p(source|target), which is small for a word that links to anything."""
+    cells = known_links(links, source, target).tocoo()
+    totals = cells.sum(axis=1)[cells.row] * cells.sum(axis=0)[cells.col]
+    shares = (cells.data**2 / totals).astype(np.float32)
+    return sparse.csr_array((shares, cells.coords), shape=cells.shape)
+
+
+def _drawn(own: Meanings, other: Meanings, shares: Sparse, fixed: int) -> Meanings:
+    """Draw all but the `fixed` first words towards those that they are linked to."""
+    free = np.arange(shares.shape[0]) >= fixed
+    pull = sparse.diags_array(_LINK_WEIGHT * free, dtype=np.float32) @ shares
+    total = 1 + pull.sum(axis=1)
+    return Meanings(*(((a + pull @ b).T / total).T for a, b in zip(own, other, strict=True)))
+
+
+def _codes(vocabulary: Vocabulary, meanings: Meanings) -> Codes:
+    codes = Codes.of(vocabulary.words, cut_codes(meanings), meanings.generality)
+    return replace(codes, forms=vocabulary.forms, inclusive=True)
+
+
+def _check(languages: Sequence[str], files: TrainingFiles, max_words: int) -> None:
+    for module in ("torch", "transformers", "platformdirs", "simplemma", "wordfreq"):
+        require_extra(module, "pretrained")
+    for language in languages:
+        check_language(language)
+    if files.source_vectors or files.target_vectors:
+        raise InputError("the encoder gives the vectors", remedy="leave out the files of vectors")
+    if max_words < _FEWEST_WORDS:
+        raise InputError(f"a language needs at least {_FEWEST_WORDS} words, not {max_words}")
+
+
+@guarded
+def train_pretrained(
+    source: str,
+    target: str,
+    output: StrPath,
+    files: TrainingFiles | None = None,
+    settings: Settings = SETTINGS,
+    *,
+    expressions: Sequence[str] = (),
+    encoder: StrPath = ENCODER,
+    masked_model: StrPath = MASKED_MODEL,
+    max_words: int = MAX_WORDS,
+    source_language: str | None = None,
+    threads: int | None = None,
+) -> Model:
+    """Train and save a model for two languages, such as `en` and `fr`, from pretrained encoders.
+
+    `expressions` are English verbs of several words, such as `give up`, that become words of the
+    model. `files` may add words and links. This needs the extra `pretrained`.
+    """
+    codes, files = (source.lower(), target.lower()), files or TrainingFiles()
+    _check(codes, files, max_words)
+    with atomic_output(output) as stream:
+        inputs = read_inputs(files, source_language)
+        lists = {code: WordList.commonest(code, max_words) for code in {ENGLISH, *codes}}
+        lemmas = lists[ENGLISH].lemmas()[:_PIVOT_WORDS]
+        english, known = lists[ENGLISH].vocabulary(lemmas), set(lemmas)
+        nouns = [noun for noun in lists[ENGLISH].english_nouns() if noun in known]
+        expressions = [e for e in dict.fromkeys(expressions) if " " in e and e.split()[0] in known]
+        _add_own_words([lists[code] for code in codes], inputs, expressions, max_words)
+
+        loaded = Encoder(encoder)
+        encoded = {code: _encode(loaded, lists[code], expressions) for code in dict.fromkeys(codes)}
+        vectors = _embed(loaded, lemmas, f"the words of {ENGLISH}")
+        del loaded  # It is most of the memory in use.
+        categories = ask_categories(os.fspath(masked_model), nouns, english)
+        pivot = Pivot.learn(vectors, categories, settings, threads)
+
+        vocabularies = [encoded[code].vocabulary for code in codes]
+        meanings = [_meanings(encoded[code], pivot, code == ENGLISH) for code in codes]
+        shares = _mutual_shares(inputs.links, *vocabularies) if inputs.links else None
+        if shares is not None:
+            fixed = [len(lemmas) if code == ENGLISH else 0 for code in codes]
+            meanings = list(map(_drawn, meanings, meanings[::-1], (shares, shares.T), fixed))
+        record = {
+            "mtplug": __version__,
+            "languages": codes,
+            "inputs": inputs.names,
+            "encoders": [Path(name).name for name in (encoder, masked_model)],
+            "patterns": PATTERNS,
+            "expressions": len(expressions) if ENGLISH in codes else 0,
+            "settings": asdict(settings),
+            "links": 0 if shares is None else shares.nnz,
+            "objectives": pivot.descent.objectives,
+            "converged": bool(pivot.descent.converged),
+        }
+        model = Model(*map(_codes, vocabularies, meanings), record)
+        write_model(model, stream)
+    return model
