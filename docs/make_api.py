@@ -55,7 +55,7 @@ JOBS = {
     ),
     "Score entailment": (
         None,
-        "entailment.load_model entailment.Model entailment.train_files",
+        "entailment.load_model entailment.Model entailment.train_pretrained entailment.train_files",
     ),
 }
 

@@ -15,6 +15,7 @@ from mtplug.entailment.arrays import Floats, Sparse
 from mtplug.entailment.learning.settings import Settings
 from mtplug.entailment.learning.solver import Factorisation, factorise
 from mtplug.entailment.learning.vectors import standardise, unit_rows
+from mtplug.support.progress import progress
 
 _WIDTH = 256
 _ROWS_AT_ONCE = 1000
@@ -114,7 +115,8 @@ class Pivot:
         """The meanings of one language's words from `start` on. The commonest come first."""
         every = standardise(encoded, 1)
         vectors = every[start:]
-        translations = self._translations(vectors, every[:_REFERENCE_WORDS])
+        with progress("Translating into English"):
+            translations = self._translations(vectors, every[:_REFERENCE_WORDS])
         strengths = translations @ self.meanings.strengths
         strengths += _OWN_VECTOR_WEIGHT * self._resemblance(vectors)
         generality = translations @ self.meanings.generality

@@ -1,13 +1,13 @@
 """Training from pretrained encoders: the words, their vectors, and what the user's files add."""
 
-import os
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from mtplug.entailment.arrays import Floats, Sparse
 from mtplug.entailment.codes import Codes
@@ -18,7 +18,7 @@ from mtplug.entailment.learning.vectors import unit_rows
 from mtplug.entailment.model import Model
 from mtplug.entailment.model_file import write_model
 from mtplug.entailment.pretrained.cache import cached_rows
-from mtplug.entailment.pretrained.categories import PATTERNS, ask_categories
+from mtplug.entailment.pretrained.categories import ask_categories, load_masked_model
 from mtplug.entailment.pretrained.pivot import Meanings, Pivot, cut_codes
 from mtplug.entailment.pretrained.words import ENGLISH, WordList, check_language
 from mtplug.entailment.vocabulary import UNKNOWN, Vocabulary
@@ -27,6 +27,7 @@ from mtplug.io.reading import StrPath
 from mtplug.io.writing import atomic_output
 from mtplug.support.encoders import Encoder
 from mtplug.support.errors import InputError, require_extra
+from mtplug.support.progress import progress
 from mtplug.version import __version__
 
 ENCODER = "sentence-transformers/LaBSE"
@@ -41,13 +42,19 @@ _FIRST_WORD_SHARE = 0.9
 _LINK_WEIGHT = 3.0
 
 
-@dataclass
-class _Language:
+class _Language(NamedTuple):
+    is_english: bool
     vocabulary: Vocabulary
     vectors: Floats
     """A row for each word. The expressions, which come last in the vocabulary, have none."""
-    contrasts: Floats | None = None
+    contrasts: Floats | None
     """For each expression, what sets it apart from its first word."""
+
+
+class _Encoded(NamedTuple):
+    pivot_vectors: Floats
+    categories: Sparse
+    sides: list[_Language]
 
 
 def _embed(encoder: Encoder, texts: Sequence[str], label: str) -> Floats:
@@ -75,20 +82,19 @@ def _contrasts(encoder: Encoder, expressions: Sequence[str]) -> Floats:
 
 
 def _encode(encoder: Encoder, words: WordList, expressions: Sequence[str]) -> _Language:
-    if words.language != ENGLISH:
+    if not (is_english := words.language == ENGLISH):
         _free_forms(encoder, words)
         expressions = []
     lemmas = words.lemmas()
     vectors = _embed(encoder, lemmas, f"the words of {words.language}")
     contrasts = _contrasts(encoder, expressions) if expressions else None
-    return _Language(words.vocabulary(lemmas, expressions), vectors, contrasts)
+    return _Language(is_english, words.vocabulary(lemmas, expressions), vectors, contrasts)
 
 
 def _own_words(inputs: TrainingInputs, side: int) -> list[str]:
-    """The words of the user's text, or else of the links, commonest first."""
-    if side in inputs.corpora:
-        return inputs.corpora[side].words()
-    return [word for word, _ in Counter(pair[side] for pair in inputs.links or ()).most_common()]
+    """The words of the user's text, commonest first, and then those of the links."""
+    written = inputs.corpora[side].words() if side in inputs.corpora else []
+    return list(dict.fromkeys([*written, *(pair[side] for pair in inputs.links or ())]))
 
 
 def _add_own_words(
@@ -106,8 +112,30 @@ def _add_own_words(
         words.add((form for form in forms if joined.row(form) == UNKNOWN), most)
 
 
-def _meanings(language: _Language, pivot: Pivot, is_english: bool) -> Meanings:
-    if not is_english:
+def _encode_all(
+    languages: Sequence[str],
+    inputs: TrainingInputs,
+    expressions: Sequence[str],
+    encoders: tuple[Encoder, Encoder],
+    max_words: int,
+) -> _Encoded:
+    encoder, masked_model = encoders
+    with progress("Listing words"):
+        lists = {name: WordList.commonest(name, max_words) for name in {ENGLISH, *languages}}
+        lemmas = lists[ENGLISH].lemmas()[:_PIVOT_WORDS]
+        english, known = lists[ENGLISH].vocabulary(lemmas), set(lemmas)
+        nouns = [noun for noun in lists[ENGLISH].english_nouns() if noun in known]
+        expressions = [e for e in dict.fromkeys(expressions) if " " in e and e.split()[0] in known]
+        _add_own_words([lists[name] for name in languages], inputs, expressions, max_words)
+    return _Encoded(
+        _embed(encoder, lemmas, f"the words of {ENGLISH}"),
+        ask_categories(masked_model, nouns, english),
+        [_encode(encoder, lists[name], expressions) for name in languages],
+    )
+
+
+def _meanings(language: _Language, pivot: Pivot) -> Meanings:
+    if not language.is_english:
         return pivot.translate(language.vectors)
     parts = [pivot.meanings]
     if len(language.vectors) > len(pivot.vectors):
@@ -169,42 +197,33 @@ def train_pretrained(
     `expressions` are English verbs of several words, such as `give up`, that become words of the
     model. `files` may add words and links. This needs the extra `pretrained`.
     """
-    codes, files = (source.lower(), target.lower()), files or TrainingFiles()
-    _check(codes, files, max_words)
+    languages, files = (source.lower(), target.lower()), files or TrainingFiles()
+    _check(languages, files, max_words)
     with atomic_output(output) as stream:
         inputs = read_inputs(files, source_language)
-        lists = {code: WordList.commonest(code, max_words) for code in {ENGLISH, *codes}}
-        lemmas = lists[ENGLISH].lemmas()[:_PIVOT_WORDS]
-        english, known = lists[ENGLISH].vocabulary(lemmas), set(lemmas)
-        nouns = [noun for noun in lists[ENGLISH].english_nouns() if noun in known]
-        expressions = [e for e in dict.fromkeys(expressions) if " " in e and e.split()[0] in known]
-        _add_own_words([lists[code] for code in codes], inputs, expressions, max_words)
-
-        loaded = Encoder(encoder)
-        encoded = {code: _encode(loaded, lists[code], expressions) for code in dict.fromkeys(codes)}
-        vectors = _embed(loaded, lemmas, f"the words of {ENGLISH}")
-        del loaded  # It is most of the memory in use.
-        categories = ask_categories(os.fspath(masked_model), nouns, english)
-        pivot = Pivot.learn(vectors, categories, settings, threads)
-
-        vocabularies = [encoded[code].vocabulary for code in codes]
-        meanings = [_meanings(encoded[code], pivot, code == ENGLISH) for code in codes]
-        shares = _mutual_shares(inputs.links, *vocabularies) if inputs.links else None
-        if shares is not None:
-            fixed = [len(lemmas) if code == ENGLISH else 0 for code in codes]
+        encoders = Encoder(encoder), load_masked_model(masked_model)
+        with threadpool_limits(threads):
+            encoded = _encode_all(languages, inputs, expressions, encoders, max_words)
+            del encoders  # They are most of the memory in use.
+            pivot = Pivot.learn(encoded.pivot_vectors, encoded.categories, settings, threads)
+            meanings = [_meanings(side, pivot) for side in encoded.sides]
+        vocabularies, links = [side.vocabulary for side in encoded.sides], 0
+        if inputs.links is not None:
+            shares = _mutual_shares(inputs.links, *vocabularies)
+            fixed = [len(pivot.vectors) if side.is_english else 0 for side in encoded.sides]
             meanings = list(map(_drawn, meanings, meanings[::-1], (shares, shares.T), fixed))
+            links = shares.nnz
         record = {
             "mtplug": __version__,
-            "languages": codes,
+            "languages": list(languages),
             "inputs": inputs.names,
             "encoders": [Path(name).name for name in (encoder, masked_model)],
-            "patterns": PATTERNS,
-            "expressions": len(expressions) if ENGLISH in codes else 0,
             "settings": asdict(settings),
-            "links": 0 if shares is None else shares.nnz,
+            "links": links,
             "objectives": pivot.descent.objectives,
             "converged": bool(pivot.descent.converged),
         }
-        model = Model(*map(_codes, vocabularies, meanings), record)
+        source_codes, target_codes = map(_codes, vocabularies, meanings)
+        model = Model(source_codes, target_codes, record)
         write_model(model, stream)
     return model

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from mtplug.entailment import load_model
+from mtplug.entailment.pretrained import cache
 from mtplug.support.encoders import MULTILINGUAL_ENCODER, Encoder
 
 pytestmark = pytest.mark.pretrained
@@ -16,8 +17,7 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pretrained")
     (folder / "verbs.tsv").write_text("lemma\ngive up\ngo down\n")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("HF_HOME", pytest.importorskip("huggingface_hub").constants.HF_HOME)
-        patch.setenv("XDG_CACHE_HOME", str(folder))
+        patch.setattr(cache, "cache_file", lambda: folder / "cache")
         yield folder
 
 
