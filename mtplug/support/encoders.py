@@ -6,7 +6,6 @@ PyTorch and transformers come with the extra `pretrained`, and are imported on f
 import hashlib
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any
 
@@ -30,7 +29,7 @@ def _device() -> Any:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
-def mixed_precision() -> AbstractContextManager[Any]:
+def mixed_precision() -> Any:
     """Wrap a forward pass in this, to use bfloat16 where the hardware has it.
 
     There it is several times as fast as float32, but it is far slower when emulated.

@@ -20,7 +20,7 @@ _SCHEMA = "CREATE TABLE IF NOT EXISTS rows (job, text, row, PRIMARY KEY (job, te
 def cache_file() -> Path:
     import platformdirs
 
-    return platformdirs.user_cache_path("mtplug") / "encoded.sqlite"
+    return Path(platformdirs.user_cache_dir("mtplug"), "encoded.sqlite")
 
 
 def cached_rows(

@@ -150,7 +150,8 @@ def _read_points(batch: Batch, source_sizes: Ints, target_sizes: Ints) -> tuple[
         remedy = "the fourth field must hold source-target points such as 0-0 1-2"
         raise RowError(row, problem, remedy)
     unaligned = np.bincount(points[0], minlength=len(batch)) == 0
-    for row in np.flatnonzero(unaligned & (source_sizes * target_sizes > MAX_UNALIGNED_LINKS)):
+    if (too_long := unaligned & (source_sizes * target_sizes > MAX_UNALIGNED_LINKS)).any():
+        row = int(too_long.argmax())
         problem = (
             f"phrases of {source_sizes[row]} and {target_sizes[row]} tokens without an alignment "
             f"pass the limit of {MAX_UNALIGNED_LINKS:,} pairs"
