@@ -20,6 +20,7 @@ SHOWN = {
     "entailment": "dog eats ||| chien mange",
     "lexicon": "zhuzh up",
     "score": "BLEU = ",
+    "translate": "Ils annulent la fête à Lyon.",
 }
 
 
@@ -35,9 +36,28 @@ def commands(command=app, name="mtplug"):
             yield from commands(command.get_command(context, part), f"{name} {part}")
 
 
-@pytest.mark.parametrize("walk", sorted(page.stem for page in (DOCS / "walks").iterdir()))
+@pytest.mark.parametrize("walk", sorted(set(SHOWN) - {"translate"}))
 def test_walk(walk, tmp_path):
-    script = 'mtplug() { "$PYTHON" -m mtplug "$@"; }\n' + blocks(DOCS / f"walks/{walk}.md", "sh")
+    follow(walk, blocks(DOCS / f"walks/{walk}.md", "sh"), tmp_path)
+
+
+@pytest.mark.parametrize("program", ["moses", "moses2"])
+def test_the_walk_with_moses(program, moses_home, tmp_path):
+    pytest.importorskip("eflomal")
+    script = blocks(DOCS / "walks/translate.md", "sh")
+    follow(
+        "translate",
+        script.replace("runs = 1", f'runs = 1\ndecoder.program = "{program}"'),
+        tmp_path,
+    )
+
+
+def test_every_walk_is_followed():
+    assert {page.stem for page in (DOCS / "walks").iterdir()} == set(SHOWN)
+
+
+def follow(walk, commands, tmp_path):
+    script = 'mtplug() { "$PYTHON" -m mtplug "$@"; }\n' + commands
     done = subprocess.run(
         ["bash", "-euc", script],
         cwd=tmp_path,

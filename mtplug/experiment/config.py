@@ -171,6 +171,10 @@ class Experiment(_Section):
             and "lowercase" in self.text.model_fields_set
         ):
             raise ValueError("under [text], give either lowercase = true or truecasing, not both")
+        if self.text.tokenize and self.text.truecases and not (self.text.truecaser or self.train):
+            raise ValueError(
+                'truecasing needs truecaser = "MODEL", or text under [train] to learn from'
+            )
         if self.text.factored and self.train and self.train.language_model:
             raise ValueError("a factored system builds two language models: give train.monolingual")
         if self.text.factored and self.decoder.program == "moses2":

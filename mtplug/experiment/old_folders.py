@@ -61,6 +61,7 @@ def rebuild(folder: Path, name: str, tuned: str, scratch: Path) -> tuple[Path, P
         raw=raw if all(Path(file).is_file() for file in raw) else None,
         settings=text["settings"],
         truecasers=None,
+        model=None if part == "train" else model,
         lexicon=lexicon,
         factored=factored,
     )

@@ -158,6 +158,7 @@ class _Planner:
             tags=True,
             text=self.text(PLAIN, part),
             raw=(files.source, files.target),
+            model=None if self.experiment.train else self.model(PLAIN),
             settings=text.model_dump(include=_PREPARATION),
             truecasers=self.truecasers() if text.truecases else None,
         )

@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from mtplug.support.errors import MtplugError
+from mtplug.translation.engine.decoder import moses_home
 
 TRAIN_MODEL = "scripts/training/train-model.perl"
 MERT_MOSES = "scripts/training/mert-moses.pl"
@@ -17,7 +18,7 @@ MERT_MOSES = "scripts/training/mert-moses.pl"
 
 def moses(relative: str) -> Path:
     """A file of the Moses installation, which the runner names in the environment."""
-    return Path(os.environ["MOSES_HOME"], relative)
+    return moses_home() / relative
 
 
 def find_aligner() -> str | None:

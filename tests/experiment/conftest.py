@@ -1,6 +1,11 @@
 import random
+from contextlib import chdir
 
 import pytest
+
+from mtplug.experiment import load_experiment, plan_steps
+from mtplug.experiment.folder import claim, due_steps, write_orders
+from mtplug.experiment.worker import carry_out
 
 SUBJECTS = {"we": "nous", "they": "ils", "you": "vous"}
 THINGS = {
@@ -70,3 +75,18 @@ def write_config():
 def corpus(tmp_path, write_corpus):
     write_corpus(tmp_path / "data")
     return tmp_path / "data"
+
+
+@pytest.fixture(scope="session")
+def run_steps():
+    """Do an experiment's due steps in this process, which is far quicker than through Snakemake."""
+
+    def run(config, folder, **overrides):
+        steps = plan_steps(load_experiment(config, **overrides))
+        with claim(folder), chdir(folder):
+            write_orders(folder, steps)
+            for name in due_steps(folder, steps):
+                carry_out(name)
+        return folder
+
+    return run

@@ -1,5 +1,6 @@
 """Annotated models of every shape load, translate as before and tune in a real Moses."""
 
+import json
 import os
 import re
 import shutil
@@ -9,10 +10,11 @@ from string import Template
 
 import pytest
 
-from mtplug import annotate
+from mtplug import Translator, annotate, export_system
 from mtplug.context import train_context
 from mtplug.context.annotation.context import Context
 from mtplug.features.columns.phrasal import PUBLISHED, PhrasalVerbs
+from mtplug.io.reading import read_lines
 from mtplug.moses import MosesConfig
 from mtplug.moses.config.weights import read_weights, write_weights
 from mtplug.moses.tokens import Factors
@@ -44,7 +46,6 @@ LEGACY = Template("""[input-factors]
 """)
 TRAINING = {
     "plain": ["-reordering", "msd-bidirectional-fe"],
-    "hierarchical": ["-hierarchical", "-glue-grammar"],
     "factored": [
         *("-translation-factors", "1,2-1,2", "-generation-factors", "1,2-0"),
         *("-reordering", "msd-bidirectional-fe", "-reordering-factors", "1,2-1,2"),
@@ -54,7 +55,25 @@ TRAINING = {
     "probing": [],
 }
 TAGS = {"call": "VBP", "give": "VBP", "turn": "VBP", "off": "RP", "up": "RP", "the": "DT"}
-SHAPES = [*TRAINING, "legacy", "filtered"]
+CHART = """[mapping]
+0 T 0
+1 T 1
+[non-terminals]
+X
+[search-algorithm]
+3
+[inputtype]
+3
+[max-chart-span]
+20
+1000
+"""
+GLUE = """<s> [X] ||| <s> [S] ||| 1 ||| ||| 0
+[X][S] </s> [X] ||| [X][S] </s> [S] ||| 1 ||| 0-0 ||| 0
+[X][S] [X][X] [X] ||| [X][S] [X][X] [S] ||| 2.718 ||| 0-0 1-1 ||| 0
+"""
+SPLIT_RULE = "call [X][X] off [X] ||| annulons [X][X] [X] ||| 1 1 1 1 ||| 0-0 1-1 2-0 ||| 1 1 1\n"
+SHAPES = [*TRAINING, "hierarchical", "legacy", "filtered"]
 
 
 def call(*command, cwd, stdin=None):
@@ -96,7 +115,24 @@ class Workshop:
     def text(self, shape):
         return self.folder / ("factors" if shape == "factored" else "words")
 
+    def hierarchical(self):
+        """The plain model's phrases as rules, and one with a gap."""
+        plain, model = self.original("plain"), self.folder / "hierarchical"
+        model.mkdir(exist_ok=True)
+        rows = read_lines(plain.with_name("phrase-table.gz"))
+        rules = [row.replace(" |||", " [X] |||", 2) + "\n" for row in rows]
+        (model / "rule-table").write_text("".join(sorted([*rules, SPLIT_RULE])), encoding="utf-8")
+        (model / "glue-grammar").write_text(GLUE)
+        ini = re.sub(r"(?m)^(Lexical|Distortion|\[mapping]\n).*", "", plain.read_text())
+        ini = ini.replace("plain/phrase-table.gz", "hierarchical/rule-table") + CHART
+        glue = f"PhraseDictionaryMemory name=Glue num-features=1 path={model}/glue-grammar"
+        ini += f"[feature]\n{glue} input-factor=0 output-factor=0\n[weight]\nGlue= 1\n"
+        (model / "moses.ini").write_text(ini)
+        return model / "moses.ini"
+
     def original(self, shape):
+        if shape == "hierarchical":
+            return self.hierarchical()
         kind = shape if shape in TRAINING else "plain"
         model = self.folder / kind
         if not model.exists():
@@ -256,3 +292,64 @@ def test_a_context_model_translates_as_before_and_tunes(workshop, tmp_path):
     weights = read_weights(MosesConfig.read(tmp_path / "moses.ini"))["TranslationModel0"]
     assert len(weights) == 4 + len(Context.columns)
     assert any(map(float, weights[4:]))
+
+
+def exported_and_scored(run, setup, source, tmp_path):
+    """The tokens of the exported system, one line at a time, and those that were scored."""
+    export_system(run, setup, tmp_path / "system")
+    with Translator(tmp_path / "system") as translator:
+        lines = [next(translator.translate_lines([line], explain=True)) for line in source]
+    return lines, (run / f"output/{setup}/1/test/output.tgt").read_text().splitlines()
+
+
+@pytest.mark.parametrize("shape", ["plain", "hierarchical", "factored", "two tables"])
+def test_models_of_every_shape_run_on_the_engine(
+    workshop, shape, tmp_path, write_config, run_steps
+):
+    shutil.copytree(workshop.text(shape), tmp_path, dirs_exist_ok=True)
+    ini = workshop.original(shape).read_text()
+    if shape == "two tables":
+        second = re.search(r"PhraseDictionaryMemory.*", ini)[0].replace("Model0", "Model1")
+        ini += f"[feature]\n{second}\n[mapping]\n1 T 1\n[weight]\nTranslationModel1= .1 .1 .1 .1\n"
+    (tmp_path / "moses.ini").write_text(ini)
+    top = 'model = "moses.ini"\nruns = 1\nsetups = ["dynamic-1"]'
+    text = f"tokenize = false\nfactored = {str(shape == 'factored').lower()}"
+    run = run_steps(write_config(tmp_path, top, text=text, train=None), tmp_path / "run")
+    source = (tmp_path / "test.en").read_text().splitlines()
+    lines, scored = exported_and_scored(run, "dynamic-1", source, tmp_path)
+    assert [line.tokens for line in lines] == scored
+    assert any("annulons" in verb.translation for line in lines for verb in line.verbs)
+
+
+def test_markup_and_placeholders_reach_moses(workshop, tmp_path, write_config, run_steps):
+    shutil.copytree(workshop.text("plain"), tmp_path, dirs_exist_ok=True)
+    source = [
+        'We call the <n translation="Fête">game</n> off.',
+        'We see the <ne translation="@num@" entity="12">@num@</ne> today.',
+    ]
+    (tmp_path / "test.en").write_text("\n".join(source))
+    (tmp_path / "test.fr").write_text("Nous annulons la Fête.\nNous voyons la 12.")
+    top = f'model = "{workshop.original("plain")}"\nruns = 1\nsetups = ["moved+context"]'
+    text, train = (
+        'language = "fr"\nplaceholders = true',
+        f'alignment = "{workshop.folder}/train.points"',
+    )
+    run = run_steps(write_config(tmp_path, top, text=text, train=train), tmp_path / "run")
+    lines, scored = exported_and_scored(run, "moved+context", source, tmp_path)
+    assert [line.tokens for line in lines] == scored
+    assert re.fullmatch(r"Nous annulons \w+ Fête\.", lines[0].text)
+    assert re.fullmatch(r"Nous voyons \w+ 12 maintenant\.", lines[1].text)
+
+
+def test_mert_and_the_setups_that_retrain(workshop, tmp_path, write_config, run_steps):
+    pytest.importorskip("eflomal")
+    shutil.copytree(workshop.text("plain"), tmp_path, dirs_exist_ok=True)
+    tune = 'optimizer = "mert"\nbaseline_iterations = 1\niterations = 2\nnbest = 10'
+    config = write_config(
+        tmp_path, 'runs = 1\nsetups = ["static", "bilingual+entailment"]', tune=tune
+    )
+    run = run_steps(config, tmp_path / "run")
+    systems = json.loads((run / "report/test/report.json").read_text())["systems"]
+    assert all(system["bleu"] > 40 for system in systems)
+    lines, _ = exported_and_scored(run, "static", ["we call the game off .", "zork"], tmp_path)
+    assert [line.text.split()[:2] for line in lines] == [["Nous", "annulons"], ["Zork"]]

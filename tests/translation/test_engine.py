@@ -104,11 +104,10 @@ def test_a_long_line_is_cut_outside_markup_and_loses_nothing(line, times):
     assert all(is_well_nested(part) and len(part.split()) <= LONGEST_PART for part in parts)
 
 
-def test_a_charts_word_alignment_is_read_as_phrases():
-    answer = Answer(b"x y ||| 0-1 1-1\n", None)
-    assert read_answer(answer, [Sentence(["a", "b"])]) == [
-        [Phrase(["x"], ()), Phrase(["y"], [0, 1])]
-    ]
+def test_a_charts_word_alignment_is_read_as_phrases(tmp_path):
+    (tmp_path / "alignments").write_text("1-2 2-2 \n")
+    (phrases,) = read_answer(Answer(b"x y\n", None), [Sentence(["a", "b"])], tmp_path)
+    assert phrases == [Phrase(["x"], ()), Phrase(["y"], [0, 1])]
 
 
 def test_equal_rows_get_slightly_different_scores():

@@ -29,7 +29,7 @@ def rows_for(folder, text, sentence, keep=0, rules=False):
     return [row.decode() for row in found]
 
 
-@given(st.lists(phrases, max_size=40), phrases, st.booleans())
+@given(st.lists(phrases, min_size=1, max_size=40), phrases, st.booleans())
 def test_a_sentence_gets_just_the_rows_of_its_phrases(tmp_path_factory, sources, sentence, ordered):
     rows = [f"{source} ||| x{n} ||| 1 1 1 1" for n, source in enumerate(sources)]
     text = "".join(f"{row}\n" for row in (sorted(rows) if ordered else rows))
@@ -55,7 +55,12 @@ def test_pruning_keeps_the_likeliest_translations_in_order(tmp_path_factory, sco
     assert rows_for(tmp_path_factory.mktemp("index"), text, "b", keep) == expected
 
 
-@given(st.sets(st.lists(st.sampled_from(["a", "b", "[X][X]"]), min_size=1, max_size=4).map(tuple)))
+@given(
+    st.sets(
+        st.lists(st.sampled_from(["a", "b", "[X][X]"]), min_size=1, max_size=4).map(tuple),
+        min_size=1,
+    )
+)
 def test_a_rule_is_found_if_it_matches(tmp_path_factory, sources):
     rows = {source: f"{' '.join(source)} [X] ||| x [X] ||| 1 1 1 1" for source in sources}
     patterns = {source: "".join(source).replace("[X][X]", ".+") for source in sources}

@@ -20,6 +20,7 @@ CASED = ["The cat met Tom .", "&quot; Tom saw the Cat and the cat . The cat left
         (False, "Ask Jo.B@x.org|<b>a\a\rb", "ask Jo.B@x.org &#124; &lt;b&gt; a ␇ b"),
         (False, "MTPLUGKEPT www.a.b", "MTPLUGKEPT www.a.b"),
         (True, 'A <n translation="B C">D</n> < e', 'a <n translation="B C"> d </n> &lt; e'),
+        (True, 'A <ne entity="1">@num@</ne>.', 'a <ne entity="1">@num@</ne> .'),
         (True, "A <b> c", "a &lt;b&gt; c"),
     ],
 )

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import count, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -41,7 +42,7 @@ class Outcome:
     @classmethod
     def of_mert_moses(cls, tuned: Path, references: Path) -> "Outcome":
         """Score the script's passes, of which it has kept the best."""
-        outputs = sorted(tuned.glob("run*.out"), key=lambda file: int(file.stem[len("run") :]))
+        outputs = takewhile(Path.exists, (tuned / f"run{number}.out" for number in count(1)))
         passes = {file.name: file for file in outputs}
         report = evaluation.score(passes, [references], tokenize="none", samples=0)
         history = [estimate.value for estimate in report.estimates("bleu")]

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain, repeat
+from pathlib import Path
 from typing import NamedTuple
 
 from mtplug.moses.tokens import split_tokens
 from mtplug.translation.engine.decoder import Answer
 from mtplug.translation.engine.sentences import Sentence
 
+_POINTS = "alignments"
 _SEGMENT = re.compile(r"\|(\d+)-(\d+)\|")
 
 
@@ -26,18 +29,20 @@ class LostSentenceError(Exception):
         self.index = index
 
 
-def trace_option(chart: bool) -> str:
-    """Makes Moses say where its words come from. A chart has word alignments, but no segments."""
-    return "-print-alignment-info" if chart else "-report-segmentation"
+def trace_options(chart: bool) -> list[str]:
+    """Make Moses say where its words come from. A chart has word alignments, but no segments."""
+    return ["-alignment-output-file", _POINTS] if chart else ["-report-segmentation"]
 
 
-def _phrases(line: str) -> list[Phrase]:
-    line, bars, points = line.partition("|||")
-    if bars:
-        sources: dict[int, list[int]] = {}
-        for source, target in (point.split("-") for point in points.split()):
-            sources.setdefault(int(target), []).append(int(source))
-        return [Phrase([word], sources.get(at, ())) for at, word in enumerate(split_tokens(line))]
+def _aligned_words(line: str, points: str) -> list[Phrase]:
+    sources: dict[int, list[int]] = {}
+    for point in points.split():
+        source, target = (int(place) - 1 for place in point.split("-"))  # Both sides count <s>.
+        sources.setdefault(target, []).append(source)
+    return [Phrase([word], sources.get(at, ())) for at, word in enumerate(split_tokens(line))]
+
+
+def _segments(line: str) -> list[Phrase]:
     *pieces, rest = _SEGMENT.split(line)
     phrases = [
         Phrase(split_tokens(words), range(int(first), int(last) + 1))
@@ -46,10 +51,14 @@ def _phrases(line: str) -> list[Phrase]:
     return phrases + ([Phrase(split_tokens(rest), ())] if rest.strip() else [])
 
 
-def read_answer(answer: Answer, sentences: Sequence[Sentence]) -> list[list[Phrase]]:
+def read_answer(answer: Answer, sentences: Sequence[Sentence], folder: Path) -> list[list[Phrase]]:
     """The phrases of each sentence's translation, in the target's order."""
     *lines, _unfinished = answer.output.decode(errors="replace").split("\n")
-    translations = [_phrases(line) for line in lines]
+    if (folder / _POINTS).exists():
+        points = chain((folder / _POINTS).read_text().split("\n"), repeat(""))
+        translations = list(map(_aligned_words, lines, points))
+    else:
+        translations = list(map(_segments, lines))
     if answer.failure:
         raise LostSentenceError(min(len(lines), len(sentences) - 1), answer.failure)
     if len(lines) != len(sentences):

@@ -24,12 +24,16 @@ def takes_xml(config: MosesConfig) -> bool:
     return config.value("xml-input", "pass-through") != "pass-through"
 
 
-def moses_file(home: StrPath | None, relative: str) -> Path:
-    """A program or script of the Moses in `home`, or else in $MOSES_HOME."""
-    home = home or os.environ.get("MOSES_HOME")
-    if not home:
+def moses_home(given: StrPath | None = None) -> Path:
+    """The folder of a built Moses: the given one, or else $MOSES_HOME."""
+    if not (home := given or os.environ.get("MOSES_HOME")):
         raise MtplugError("Moses was not found. Set MOSES_HOME to a built mosesdecoder.")
-    if not (path := Path(home, relative).absolute()).is_file():
+    return Path(home).absolute()
+
+
+def moses_file(given: StrPath | None, relative: str) -> Path:
+    home = moses_home(given)
+    if not (path := home / relative).is_file():
         raise MtplugError(f"{home} lacks {relative}. Point MOSES_HOME at a built mosesdecoder.")
     return path
 

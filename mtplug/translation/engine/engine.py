@@ -16,7 +16,7 @@ from mtplug.moses.config.weights import read_weights, write_all_weights
 from mtplug.support.errors import InputError
 from mtplug.support.threads import available_cores
 from mtplug.tagging import PhrasalVerb
-from mtplug.translation.engine.answers import LostSentenceError, Phrase, read_answer, trace_option
+from mtplug.translation.engine.answers import LostSentenceError, Phrase, read_answer, trace_options
 from mtplug.translation.engine.columns import Columns
 from mtplug.translation.engine.decoder import Decoder, is_chart, moses_file, takes_xml
 from mtplug.translation.engine.rows import INPUT, RowBuilder
@@ -206,12 +206,12 @@ class Engine:
         rescorers: "Sequence[Rescorer | None]",
     ) -> list[list[Phrase]]:
         """From a batch's folder, which it removes, to its translations."""
-        options, translations = ["-threads", "1", trace_option(is_chart(self.config))], []
+        options, translations = ["-threads", "1", *trace_options(is_chart(self.config))], []
         if second := self._second_pass:
             options += ["-n-best-list", _LISTS, str(second.nbest), "distinct"]
         if parts:
             answer = decoder.run(folder, Path(INI), folder / INPUT, options)
-            translations = read_answer(answer, [part.sentence for part in parts])
+            translations = read_answer(answer, [part.sentence for part in parts], folder)
         if parts and second:
             lists, weights = (folder / _LISTS).read_bytes(), read_weights(self.config)
             for index, words in second.winners(lists, rescorers, weights).items():

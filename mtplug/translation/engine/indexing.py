@@ -71,6 +71,9 @@ def build_index(config: MosesConfig, output: Path, keep: int) -> None:
                 follows = alone and factors == {factors_of_table(table)}
                 _add_table(store, table.name, file, keep if follows else 0, prune_pairs)
         store.commit()
+        if not store.execute("SELECT 1 FROM pages").fetchone():
+            remedy = "train the model again, and read what Moses' training prints"
+            raise InputError("the table has no rows", path=tables[0][1], remedy=remedy)
 
 
 def _add_table(store: sqlite3.Connection, name: str, file: Path, keep: int, prune: _Pruner) -> None:

@@ -27,8 +27,9 @@ UNBREAKABLE = re.compile(
 CONTROL_PICTURES = {code: 0x2400 + code for code in range(0x20) if not chr(code).isspace()}
 
 _STAND_IN = "MTPLUGKEPT"
+_PLACEHOLDER = re.compile(r'<ne(?:\s+\w+="[^"<>|]*")+\s*>[^\s<>|]+</ne>')
 _KEPT_IN_TEXT = re.compile(f"{UNBREAKABLE.pattern}|{_STAND_IN}")
-_KEPT_IN_XML = re.compile(f"{XML_TAG.pattern}|{_KEPT_IN_TEXT.pattern}")
+_KEPT_IN_XML = re.compile(f"{_PLACEHOLDER.pattern}|{XML_TAG.pattern}|{_KEPT_IN_TEXT.pattern}")
 _MAY_BE_KEPT = re.compile(rf"[<@]|://|www\.|{_STAND_IN}")
 _CONTROL = re.compile(r"[\x00-\x1f]")
 
@@ -101,7 +102,7 @@ class Tokeniser:
         kept, xml = [], self._xml and is_well_nested(line)
 
         def hide(found: re.Match[str]) -> str:
-            kept.append(found[0] if xml and XML_TAG.fullmatch(found[0]) else escape(found[0]))
+            kept.append(found[0] if xml and XML_TAG.match(found[0]) else escape(found[0]))
             return f" {_STAND_IN} "
 
         return (_KEPT_IN_XML if xml else _KEPT_IN_TEXT).sub(hide, line), kept

@@ -30,8 +30,9 @@ def _with_starts(line: str) -> Iterator[tuple[str, bool]]:
 
 
 def train_truecaser(lines: Iterable[str], output: StrPath) -> None:
-    """Count the forms of each word in tokenised lines, except where it begins a sentence."""
-    counts = Counter(word for line in lines for word, starts in _with_starts(line) if not starts)
+    """Count the forms of each word in tokenised lines. A sentence's first capital says nothing."""
+    words = (each for line in lines for each in _with_starts(line))
+    counts = Counter(word for word, starts in words if not starts or word[0].islower())
     forms = defaultdict(list)
     for word, count in counts.most_common():
         if word.lower() != word.upper() and not word.startswith("<"):
