@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from mtplug.evaluation.metrics.numbering import Floats
 from mtplug.evaluation.results import (
@@ -257,13 +258,15 @@ def assess(
     seed: int,
 ) -> list[SystemScores]:
     """Score systems whose `runs` lie side by side, and test each against the first."""
-    analysis = _Analysis(statistics, metrics, samples, seed)
     spans = [range(*ends) for ends in pairwise(accumulate(runs.values(), initial=0))]
     systems: list[SystemScores] = []
-    for name, span in zip(runs, spans, strict=True):
-        estimates = {metric: analysis.estimate(metric, span) for metric in metrics}
-        if systems and samples:
-            for metric, comparison in analysis.compare(span, spans[0]):
-                estimates[metric] = replace(estimates[metric], comparison=comparison)
-        systems.append(SystemScores(name, estimates))
+    # The products are small, and on a busy machine BLAS's threads wait far longer than they work.
+    with threadpool_limits(1, "blas"):
+        analysis = _Analysis(statistics, metrics, samples, seed)
+        for name, span in zip(runs, spans, strict=True):
+            estimates = {metric: analysis.estimate(metric, span) for metric in metrics}
+            if systems and samples:
+                for metric, comparison in analysis.compare(span, spans[0]):
+                    estimates[metric] = replace(estimates[metric], comparison=comparison)
+            systems.append(SystemScores(name, estimates))
     return systems
