@@ -39,7 +39,7 @@ class Translator:
     """Translates English with a system that `export_system` wrote. Use it in a `with` block.
 
     `moses` is the folder of a built Moses, by default $MOSES_HOME. With `prepared`, the input is
-    tokenised, cased and escaped already, as the system's training text was.
+    tokenised, cased and escaped already, as the system's training text was. Threads may share it.
     """
 
     @guarded

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -28,6 +29,12 @@ def test_odd_characters_come_through_as_text(make_system, rewrite):
     line = "A | b < c [1] (2) & \x00 \x1b https://X.org/a_b?c=1&d snake_case <i>Zork</i>"
     with Translator(make_system(rewrite=rewrite)) as translator:
         assert translator.translate(line) == line
+
+
+def test_threads_that_share_a_translator_get_their_own_lines(make_system):
+    lines = [f"Zork{number}" for number in range(8)]
+    with Translator(make_system()) as translator, ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(translator.translate, lines)) == lines
 
 
 def test_a_system_of_prepared_text_takes_raw_and_prepared_lines(make_system, cli):

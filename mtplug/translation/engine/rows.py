@@ -1,7 +1,9 @@
 """Building the small tables that Moses needs for one batch of sentences."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -42,7 +44,8 @@ class RowBuilder:
 
     def __init__(self, folder: Path, system: System, config: MosesConfig, columns: Columns) -> None:
         self._system, self._columns, self._path = system, columns, folder / INDEX
-        self._store = open_index(self._path)
+        with self._blaming_the_index():
+            self._store, self._lock = open_index(self._path), threading.Lock()
         components = read_components(config)
         self._tables = [
             _Table(components[name], IndexedTable(self._store, name)) for name in system.indexed
@@ -55,19 +58,24 @@ class RowBuilder:
     def close(self) -> None:
         self._store.close()
 
+    @contextmanager
+    def _blaming_the_index(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, IsalError) as error:
+            problem = f"the index is damaged ({error})"
+            raise InputError(problem, path=self._path, remedy=COPY_AGAIN) from error
+
     def write(self, sentences: Sequence[Sentence], folder: Path) -> "Sequence[Rescorer | None]":
         """Return the context stage's rescorer for each sentence, if there is a stage."""
         words, rescorers = [sentence.words for sentence in sentences], []
-        try:
+        with self._lock, self._blaming_the_index():
             if stage := self._columns.stage:
                 made = stage.build([each.text for each in sentences], self._lookup(sentences))
                 words, rescorers = list(map(split_tokens, made.input)), made.rescorers
                 tables = [made.table, made.reordering]
             else:
                 tables = self._plain(sentences)
-        except (sqlite3.Error, IsalError) as error:
-            problem = f"the index is damaged ({error})"
-            raise InputError(problem, path=self._path, remedy=COPY_AGAIN) from error
         lines = map(Sentence.marked_up, sentences, words)
         (folder / INPUT).write_bytes(_text(line.encode() for line in lines))
         for table, text in zip(self._tables, tables, strict=False):

@@ -17,12 +17,11 @@ _SPACED_IN_FRENCH = {"?", "!", ":", ";", "%"}
 _LONGEST_CLITIC = 2
 
 
-def _is_apostrophe(tokens: Sequence[str], place: int, in_quotes: bool) -> bool:
+def _is_apostrophe(tokens: Sequence[str], place: int, may_quote: bool) -> bool:
     """Whether a lone `'` stands inside a word, as in German `geht's`."""
     before, after = "".join(tokens[place - 1 : place]), "".join(tokens[place + 1 : place + 2])
-    closed_later = "'" in tokens[place + 2 :]
     is_clitic = after.isalpha() and len(after) <= _LONGEST_CLITIC
-    return before.isalpha() and (after == "s" or (is_clitic and not (in_quotes or closed_later)))
+    return before.isalpha() and (after == "s" or (is_clitic and not may_quote))
 
 
 def detokenise(tokens: Sequence[str], language: str | None = None) -> str:
@@ -30,15 +29,16 @@ def detokenise(tokens: Sequence[str], language: str | None = None) -> str:
     pieces: list[str] = []
     open_quotes: set[str] = set()
     glued = starts = True
+    last = max((place for place, token in enumerate(tokens) if token == "'"), default=0)
     for place, token in enumerate(tokens):
         following = "".join(tokens[place + 1 : place + 2])
         previous = "".join(tokens[place - 1 : place])
         left, right = bool(_CLOSES.fullmatch(token)), bool(_OPENS.fullmatch(token))
-        if token == "'" and _is_apostrophe(tokens, place, token in open_quotes):
+        if token == "'" and _is_apostrophe(tokens, place, token in open_quotes or place < last):
             left = right = True
         elif token in _QUOTES:
             # A lone one at a word's end, as in German `hab'`, opens nothing.
-            is_last = token == "'" and previous.isalpha() and token not in tokens[place + 1 :]
+            is_last = token == "'" and previous.isalpha() and place == last
             left = token in open_quotes or is_last
             right = not left
             open_quotes = open_quotes | {token} if right else open_quotes - {token}

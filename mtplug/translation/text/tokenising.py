@@ -40,7 +40,7 @@ class Tokeniser:
     def __init__(
         self, moses: StrPath | None, language: str, *, lowercase: bool, xml: bool = False
     ) -> None:
-        self._lowercase, self._xml = lowercase, xml
+        self._lowercase, self._xml, self._lock = lowercase, xml, threading.Lock()
         normalizer, tokenizer = (
             ["perl", str(moses_file(moses, script)), "-b", "-l", language]
             for script in (NORMALIZER, TOKENIZER)
@@ -74,17 +74,27 @@ class Tokeniser:
     def tokenise(self, lines: Sequence[str]) -> list[str]:
         hidden = list(map(self._hide, lines))
         text = "".join(f"{line}\n" for line, _ in hidden).encode(errors="replace")
-        # Written from here, a large batch would fill the pipes before we could read.
-        writer = threading.Thread(target=self._write, args=[text], daemon=True)
-        writer.start()
-        answers = list(islice(self._output, len(lines)))
-        if len(answers) < len(lines):
-            raise MtplugError(f"Moses' {TOKENIZER} stopped. Check that Perl can run it.")
-        writer.join()
+        with self._lock:
+            answers = self._ask(text, len(lines))
         return [
             self._restore(answer.decode(errors="replace"), kept)
             for answer, (_, kept) in zip(answers, hidden, strict=True)
         ]
+
+    def _ask(self, text: bytes, count: int) -> list[bytes]:
+        # Written from here, a large batch would fill the pipes before we could read.
+        writer = threading.Thread(target=self._write, args=[text], daemon=True)
+        writer.start()
+        answers: list[bytes] = []
+        try:
+            answers = [] if self._output.closed else list(islice(self._output, count))
+        finally:
+            if len(answers) < count:  # After an interruption, later answers would be out of step.
+                self.close()
+        if len(answers) < count:
+            raise MtplugError(f"Moses' {TOKENIZER} has stopped. Check that Perl can run it.")
+        writer.join()
+        return answers
 
     def _write(self, text: bytes) -> None:
         with suppress(BrokenPipeError, ValueError):  # The reader reports it.
