@@ -65,6 +65,7 @@ def test_tokens_are_those_of_moses_scripts(moses_home):
             "www.a.b costs $5, 'he said' and/or...",
         ),
         ("es", "¿ <b> qué </b> ?", "¿<b>Qué</b>?"),
+        ("fr", '" oui ? " " -non . "', '"Oui ?" "-Non."'),
         (None, "iPhone", "iPhone"),
     ],
 )

@@ -41,6 +41,7 @@ def detokenise(tokens: Sequence[str], language: str | None = None) -> str:
             is_last = token == "'" and previous.isalpha() and place == last
             left = token in open_quotes or is_last
             right = not left
+            starts = starts or (right and previous == token)  # The next speaker.
             open_quotes = open_quotes | {token} if right else open_quotes - {token}
         elif token == ":" and previous[-1:].isdigit() and following[:1].isdigit():
             right = True
@@ -52,9 +53,9 @@ def detokenise(tokens: Sequence[str], language: str | None = None) -> str:
             right = following[:1].isdigit()
         elif _ELIDED.fullmatch(token):
             right = following[:1].isalnum()
-        if token[0].isalnum():
-            if starts and not UNBREAKABLE.match(token) and token[1:] == token[1:].lower():
-                token = token[0].title() + token[1:]
+        if (word := token.lstrip("-"))[:1].isalnum():
+            if starts and not UNBREAKABLE.match(word) and word[1:] == word[1:].lower():
+                token = token.replace(word[0], word[0].title(), 1)
             starts = False
         elif token in _SENTENCE_ENDS or token == ",":
             # What follows `"Why?"` is mostly `he asked`.
