@@ -169,6 +169,7 @@ def write_merged(
     return lexicon
 
 
+@guarded
 def build_lexicon(sources: Sources, output: StrPath, *, threads: int | None = None) -> list[Entry]:
     """Merge the sources into a lexicon file, and return its entries.
 

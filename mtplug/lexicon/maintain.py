@@ -83,6 +83,7 @@ def _takeovers(
             yield InputError(problem, path=path, line=line, remedy="correct it, or give its forms")
 
 
+@guarded
 def check_lexicon(path: StrPath | None = None) -> list[InputError]:
     """List the duplicates, contradictions and bad values of a lexicon file, line by line."""
     path = SHIPPED if path is None else path

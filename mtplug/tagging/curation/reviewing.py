@@ -137,6 +137,7 @@ def refuse_existing_sheet(path: StrPath) -> None:
         raise InputError("this file exists, and may hold decisions", path=path, remedy=remedy)
 
 
+@guarded
 def write_review_sheet(questions: Iterable[Question], path: StrPath) -> None:
     """Write questions to a new sheet, which is comma-separated if its name ends in `.csv`."""
     refuse_existing_sheet(path)
@@ -170,6 +171,7 @@ def _decision(row: dict[str, str], editor: LexiconEditor, path: StrPath, line: i
     return kept if _DECISIONS.get(word, True) else REMOVING
 
 
+@guarded
 def apply_review_sheet(path: StrPath, editor: LexiconEditor) -> int:
     """Record all of a sheet's decisions or none, and return their number.
 

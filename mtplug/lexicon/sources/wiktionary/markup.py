@@ -1,6 +1,7 @@
 """Wikitext as lines of text and templates. mwparserfromhell does the parsing."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 import mwparserfromhell
@@ -13,6 +14,11 @@ _LIST_MARKS = {"#", "*", ":"}
 # The parser's time grows with the square of what is left open, so a section like that is skipped.
 _BRACKETS = (("{{", "}}"), ("[[", "]]"), ("<", "/"))
 _MAX_UNCLOSED = 100
+# A template with one level of others inside it. Matches overlap, so that those are found too.
+_TEMPLATE = re.compile(
+    r"(?=(?P<whole>\{\{(?P<name>[^{}|]*+)(?P<arguments>(?:[^{}]++|\{\{[^{}]*+\}\})*+)\}\}))"
+)
+_MARKUP = re.compile(r"[\[{<&]|''|\|\s*\d+\s*=")
 
 
 class Call(NamedTuple):
@@ -89,3 +95,18 @@ def parse_lines(wikitext: str) -> Iterator[Line]:
         else:
             nodes.append(node)
     yield _line(marks, nodes)
+
+
+def find_calls(wikitext: str, names: Container[str]) -> Iterator[Call]:
+    """The templates with these names, for their positional arguments. Only markup is parsed.
+
+    Translation tables are most of a page, and parsing them whole would double a build's time.
+    """
+    for found in _TEMPLATE.finditer(wikitext):
+        if (name := found["name"].strip()) not in names:
+            continue
+        if _MARKUP.search(found["arguments"]):
+            yield from [call for line in parse_lines(found["whole"]) for call in line.calls][-1:]
+        else:
+            items = (item.strip() for item in found["arguments"].split("|")[1:] if "=" not in item)
+            yield Call(name, {str(number): item for number, item in enumerate(items, 1)})

@@ -2,14 +2,11 @@
 
 import io
 import os
-from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import partial
 from itertools import chain, zip_longest
 
-import indexed_bzip2
-
-from mtplug.io.reading import BLOCK_BYTES, MAX_LINE_BYTES, StrPath, read_blocks, without_bom
+from mtplug.io.reading import StrPath, read_blocks, without_bom
 from mtplug.lexicon.evidence import Record
 from mtplug.lexicon.inflection import regular_forms
 from mtplug.lexicon.sources.wiktionary.dump import candidate_pages
@@ -18,10 +15,6 @@ from mtplug.lexicon.sources.wiktionary.multistream import mismatch, read_index, 
 from mtplug.lexicon.sources.wiktionary.verbs import Verb, to_records
 from mtplug.lexicon.sources.wiktionary.wikitext import parse_page
 from mtplug.support.errors import InputError
-from mtplug.support.progress import progress
-from mtplug.support.threads import available_cores
-
-_LABEL = "Reading the dump"
 
 
 def _is_bzip2(path: StrPath) -> bool:
@@ -29,24 +22,6 @@ def _is_bzip2(path: StrPath) -> bool:
         return False
     with open(path, "rb") as file:
         return file.read(3) == b"BZh"
-
-
-def _bzip2_blocks(path: StrPath, threads: int | None) -> Generator[bytes, None, None]:
-    """Decompress on all cores, ahead of the parser."""
-    try:
-        with (
-            indexed_bzip2.open(os.fspath(path), threads or available_cores()) as plain,
-            progress(_LABEL, 8 * os.path.getsize(path)) as advance,
-        ):
-            bits_done = 0
-            for block in iter(partial(plain.read, BLOCK_BYTES), b""):
-                before, bits_done = bits_done, plain.tell_compressed()
-                advance(bits_done - before)
-                yield block + plain.readline(MAX_LINE_BYTES)
-    except (RuntimeError, ValueError, OSError) as error:
-        raise InputError(
-            f"the file is cut off or damaged ({error})", path=path, remedy="download it again"
-        ) from error
 
 
 def _base_titles(titles: Collection[str]) -> set[str]:
@@ -83,7 +58,7 @@ def _indexed_verbs(path: StrPath, index_path: StrPath, threads: int | None) -> l
 
 
 def _streamed_verbs(path: StrPath, threads: int | None) -> list[Verb]:
-    blocks = _bzip2_blocks(path, threads) if _is_bzip2(path) else read_blocks(path, label=_LABEL)
+    blocks = read_blocks(path, label="Reading the dump", threads=threads)
     with closing(blocks):  # Decompressing threads that outlive an error abort the interpreter.
         return _parse_blocks(blocks, path)
 

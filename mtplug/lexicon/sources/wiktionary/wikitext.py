@@ -7,7 +7,7 @@ from mtplug.lexicon.senses import one_word_verbs
 from mtplug.lexicon.sources.examples import shows_split
 from mtplug.lexicon.sources.wiktionary.definitions import Definition, Glossed
 from mtplug.lexicon.sources.wiktionary.headword import headword_forms
-from mtplug.lexicon.sources.wiktionary.markup import Call, Line, parse_lines
+from mtplug.lexicon.sources.wiktionary.markup import Call, Line, find_calls, parse_lines
 from mtplug.lexicon.sources.wiktionary.verbs import CATEGORY, LABELS, LITERAL, Verb, distinct_forms
 
 # Parsing is slow, so a page is first cut at its headings, and most sections are never parsed.
@@ -38,6 +38,7 @@ _SYNONYMS = {"syn", "synonyms"}
 _RELATED_WORDS = re.compile(r"syn|ant|hyper|hypo|cot|coord")
 _TRANSLATIONS = {"t", "t+", "t-", "tø", "tt", "tt+", "t-simple"}
 _TABLE_STARTS = {"trans-top", "trans-top-also", "trans-top-see"}
+_TABLE_ENDS = {"trans-bottom", "checktrans-top"}
 _INLINE_MODIFIER = re.compile(r"<.*")
 
 
@@ -109,15 +110,15 @@ def _synonym_lists(lines: Iterable[Line]) -> Iterator[Glossed]:
             yield Glossed(" ".join(next(glosses, [])), synonyms=words)
 
 
-def _translation_tables(lines: Iterable[Line]) -> Iterator[Glossed]:
+def _translation_tables(wikitext: str) -> Iterator[Glossed]:
     """Translations that wait to be checked, in a table of their own, are left out."""
     gloss = None
-    for name, arguments in (call for line in lines for call in line.calls):
+    for name, arguments in find_calls(wikitext, _TRANSLATIONS | _TABLE_STARTS | _TABLE_ENDS):
         if name in _TABLE_STARTS:
             gloss = arguments.get("1", "")
-        elif name in ("trans-bottom", "checktrans-top"):
+        elif name in _TABLE_ENDS:
             gloss = None
-        elif name in _TRANSLATIONS and gloss is not None and arguments.get("2"):
+        elif gloss is not None and arguments.get("2"):
             yield Glossed(gloss, translation=(arguments.get("1", ""), arguments["2"]))
 
 
@@ -146,7 +147,7 @@ def parse_page(title: str, text: str) -> Verb:
         elif under_verb and heading == "Synonyms":
             verb.glossed += _synonym_lists(parse_lines(body))
         elif under_verb and heading == "Translations":
-            verb.glossed += _translation_tables(parse_lines(body))
+            verb.glossed += _translation_tables(body)
         elif not _SUBSECTIONS.fullmatch(heading) and heading != "Alternative forms":
             under_verb = False
     return verb
