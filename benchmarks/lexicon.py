@@ -1,4 +1,4 @@
-"""The lexicon's quality, and the speed of a build from a Wiktionary dump."""
+"""The lexicon's quality, its proposals, and the speed of a build from a Wiktionary dump."""
 
 import argparse
 import importlib.util
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from harness import MTPLUG, compare, data_dir, print_table, run_once
 from lexicon_dump import write_dumps, write_repeated
+from lexicon_proposals import report_proposals
 from lexicon_quality import report_quality
 
 from mtplug.lexicon import load_lexicon
@@ -71,7 +72,7 @@ def report_peer(folder: Path, python: str) -> None:
 
 
 def main() -> None:
-    parts = ["quality", "speed", "memory", "peer"]
+    parts = ["quality", "proposals", "speed", "memory", "peer"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--megabytes", type=int, default=300, help="of XML in the assembled dump")
@@ -84,6 +85,8 @@ def main() -> None:
         folder.mkdir(parents=True, exist_ok=True)
         if "quality" in options.only:
             report_quality()
+        if "proposals" in options.only:
+            report_proposals()
         if {"speed", "memory"} & {*options.only} and not (folder / "index.txt.bz2").exists():
             write_dumps(folder, options.megabytes * 10**6)
         if "speed" in options.only:

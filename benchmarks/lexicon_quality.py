@@ -43,25 +43,15 @@ def erg_rows(lexicon: Lexicon) -> list[tuple[str, str]]:
 
 
 def vadis_rows(lexicon: Lexicon) -> list[tuple[str, str]]:
-    """Ties have no majority and are left out. Unknown counts as not idiomatic, as in a table."""
-    pairs, frequent = [], []
+    """VADIS labels single uses, so a verb with literal ones alone may still be idiomatic."""
+    marked = defaultdict(list)
     for lemma, row in labelled_pairs("vadis-particle-placement.tsv.gz"):
-        if lead := int(row["non_compositional_tokens"]) - int(row["compositional_tokens"]):
-            pairs.append((lexicon.get(lemma), lead > 0))
-            frequent += pairs[-1:] * (int(row["tokens"]) >= 5)
-
-    def balanced_accuracy(chosen: list) -> str:
-        recalls = []
-        for label in (True, False):
-            hits = [bool(e and e.idiomatic) == label for e, gold in chosen if gold == label]
-            recalls.append(sum(hits) / max(len(hits), 1))
-        parts = f"{recalls[0]:.0%} of idiomatic, {recalls[1]:.0%} of compositional"
-        return f"{sum(recalls) / 2:.1%} ({len(chosen)} pairs; {parts})"
-
+        lead = int(row["non_compositional_tokens"]) - int(row["compositional_tokens"])
+        if lead and (entry := lexicon.get(lemma)):
+            marked["idiomatic" if lead > 0 else "literal"].append(bool(entry.idiomatic))
     return [
-        ("VADIS idiomaticity, balanced accuracy", balanced_accuracy([p for p in pairs if p[0]])),
-        ("The same, taking unlisted pairs as not idiomatic", balanced_accuracy(pairs)),
-        ("The same, on pairs with five tokens or more", balanced_accuracy(frequent)),
+        (f"Covered verbs that are mostly {use} in VADIS, marked idiomatic", share(marked[use]))
+        for use in ("idiomatic", "literal")
     ]
 
 

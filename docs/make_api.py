@@ -51,7 +51,7 @@ JOBS = {
         entry = mtplug.load_lexicon().get("call off")
         print(entry.separable, entry.senses[0].equivalents)
         """,
-        "load_lexicon Entry look_up build_lexicon Sources",
+        "load_lexicon Entry look_up LexiconEditor build_lexicon Sources",
     ),
     "Score entailment": (
         None,

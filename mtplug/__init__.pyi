@@ -33,6 +33,8 @@ from .features import load_plugin as load_plugin
 from .features import row_feature as row_feature
 from .lexicon import Entry as Entry
 from .lexicon import Lexicon as Lexicon
+from .lexicon import LexiconEditor as LexiconEditor
+from .lexicon import Sense as Sense
 from .lexicon import Sources as Sources
 from .lexicon import build_lexicon as build_lexicon
 from .lexicon import check_lexicon as check_lexicon
@@ -55,6 +57,7 @@ from .tagging import join_text as join_text
 from .tagging import lexicon_coverage as lexicon_coverage
 from .tagging import move_particles as move_particles
 from .tagging import propose_entries as propose_entries
+from .tagging import review_questions as review_questions
 from .tagging import select_sentences as select_sentences
 from .tagging import split_text as split_text
 from .tagging import tag_text as tag_text

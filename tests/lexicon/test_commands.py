@@ -2,7 +2,9 @@ import json
 
 import pytest
 
-from mtplug.lexicon import load_lexicon
+from mtplug.cli import _lexicon_editing
+from mtplug.lexicon import PROPERTIES, load_lexicon
+from mtplug.tagging.curation.reviewing import REASONS
 
 SMALL = "lemma\ttransitive\tseparable\ncall off\t\t\ngive up\tyes\tyes\ngo back\t\t\n"
 TEXT = (
@@ -89,3 +91,9 @@ def test_coverage_of_a_table_without_blanks_around_its_bars(cli, write):
     table = write("pt", "house|||call off|||1\ncall off|||x|||1\n")
     report = json.loads(cli("lexicon", "coverage", table, "--json").stdout)
     assert (report["input"], report["listed_uses"]) == ("table", 1)
+
+
+def test_the_commands_offer_the_librarys_choices():
+    assert _lexicon_editing.PROPERTIES == PROPERTIES
+    (only,) = (option for option in _lexicon_editing.review.params if option.name == "only")
+    assert tuple(only.type.choices) == REASONS
