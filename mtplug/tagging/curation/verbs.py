@@ -16,6 +16,7 @@ from mtplug.tagging.curation.concordance import LINE_END, Concordance, Flags, Nu
 # A verb nearly always follows the first kind of word, and often the second.
 _SURE_CUE = "can|cannot|could|will|would|shall|should|must|might|may|'ll|n't|'t|i|we|they|he|she"
 _LIKELY_CUE = f"to|you|it|who|which|please|then|do|does|did|{LINE_END}"
+_BEFORE_INFINITIVE = "(?:need|want)s?|able|how|order|have|has|try|trying"
 _AUXILIARY = "be|am|is|are|was|were|been|being|'m|'re|has|have|had|having|'ve"
 _DETERMINER = "the|an?|my|your|his|its|our|their|no|every|each|any|another"
 _NOUN_PREPOSITION = "at|by|for|from|in|of|with"
@@ -25,16 +26,18 @@ _ADVERB = (
 )
 _OTHER_FUNCTION_WORD = (
     "and|or|but|if|that|this|these|those|there|here|so|than|when|where|what|how|why|while|because"
-    r"|me|him|her|us|them|one|some|very|more|most|much|well|\w+sel(?:f|ves)|\w+(?:thing|body|one)"
-    "|neither|none|according|including|going|used|supposed"
+    r"|me|him|her|us|them|one|some|very|more|most|much|well|\w+sel(?:f|ves)"
+    "|(?:some|any|every|no)(?:thing|body|one)|neither|none|according|including|going|used|supposed"
 )
 _FUNCTION_WORD = "|".join(
     (_SURE_CUE, _LIKELY_CUE, _AUXILIARY, _DETERMINER, _ADVERB, _OTHER_FUNCTION_WORD, *PARTICLES)
 )
+# `can ssh into` shows a verb, however often `ssh` is a noun elsewhere.
+_DIRECTION = "into|onto|against|up|out|off"
 _WORD = r"[a-z]{2,}(?:-[a-z]+)*"
 # A word is a verb if this share of its uses follow a sure cue.
 _LEAST_CUED_SHARE = 0.02
-# Shares of a word's uses that follow those two kinds: it is hardly ever a noun, or often one.
+# Shares of a word's uses that stand where a noun does: it is hardly ever one, or often.
 _RARELY_NOUN, _OFTEN_NOUN = 0.03, 0.2
 
 
@@ -71,13 +74,19 @@ class Verbs:
             flag_words(words, cue)[before] for cue in (_SURE_CUE, _LIKELY_CUE, _AUXILIARY)
         )
         after_sure &= ~np.roll(after_auxiliary, 1)  # `is he aware of`
+        infinitives = np.flatnonzero(flag_words(words, _BEFORE_INFINITIVE)[text]) + 2
+        after_sure[infinitives] |= flag_words(words, "to")[text[infinitives - 1]]
         total = np.bincount(text, minlength=len(words))
         cued, as_noun = (
             np.bincount(text[places], minlength=len(words)) / np.maximum(total, 1)
             for places in (after_sure, like_noun)
         )
         is_open = flag_words(words, _WORD) & ~flag_words(words, _FUNCTION_WORD)
-        is_cued = is_open & (cued >= _LEAST_CUED_SHARE)
+        sure = np.flatnonzero(after_sure)
+        sure = sure[flag_words(words, _DIRECTION)[text.take(sure + 1, mode="clip")]]
+        is_cued = cued >= _LEAST_CUED_SHARE
+        is_cued[text[sure]] = True
+        is_cued &= is_open
         bases = known | {word for word in compress(words, is_cued) if not base_forms(word)}
         attested = set(words)
         lemmas = np.array(words, object)

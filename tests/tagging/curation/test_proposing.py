@@ -41,3 +41,9 @@ def test_what_is_listed_or_removed_is_not_proposed(text):
 def test_odd_text_is_survived(tmp_path, content):
     (tmp_path / "text").write_bytes(content)
     assert propose_entries(tmp_path / "text") == []
+
+
+def test_a_verb_that_is_mostly_a_noun(tmp_path):
+    lines = ["the ssh key is here ."] * 200 + ["you need to ssh into it .", "then ssh into mine ."]
+    (tmp_path / "text").write_text("\n".join(lines))
+    assert [proposal.lemma for proposal in propose_entries(tmp_path / "text")] == ["ssh into"]
