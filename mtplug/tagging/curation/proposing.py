@@ -48,8 +48,8 @@ def _starts_phrase(corpus: Concordance, verbs: Verbs, places: Numbers, words: Se
     """Whether one of the words stands at each place, other than the `to` of an infinitive."""
     here, following = corpus.text[places], corpus.text[places + 1]
     infinitive = flag_words(corpus.words, "to")[here] & verbs.is_infinitive[following]
-    is_wanted: Flags = flag_words(corpus.words, words.__contains__)[here]
-    return is_wanted & np.logical_not(infinitive)
+    starts: Flags = flag_words(corpus.words, words.__contains__)[here] & ~infinitive
+    return starts
 
 
 def _pairs(corpus: Concordance, verbs: Verbs) -> Uses:
