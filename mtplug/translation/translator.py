@@ -4,7 +4,6 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -64,6 +63,11 @@ class Translator:
                 lowercase = self._form.casing == "lower"
                 tokeniser = Tokeniser(moses, "en", lowercase=lowercase, xml=engine.xml)
                 self._tokeniser = stack.enter_context(tokeniser)
+            # The models load while Perl starts, and not when the first line is waiting.
+            engine.columns.load()
+            truecases = self._form.casing == "true"
+            self._truecaser = Truecaser(engine.folder / TRUECASER) if truecases else None
+            self._recaser = Recaser.read(engine.folder / RECASER) if self._form.recases else None
             self._resources = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -108,15 +112,6 @@ class Translator:
         )
         for decoded in found:
             yield self._finish(decoded, waiting.popleft())
-
-    @cached_property
-    def _truecaser(self) -> Truecaser | None:
-        return Truecaser(self._engine.folder / TRUECASER) if self._form.casing == "true" else None
-
-    @cached_property
-    def _recaser(self) -> Recaser | None:
-        file = self._engine.folder / RECASER
-        return Recaser.read(file) if self._form.recases else None
 
     def _prepare(self, lines: Sequence[str], path: StrPath, first_line: int) -> Sequence[str]:
         if self._tokeniser is None:

@@ -18,6 +18,7 @@ CASED = ["The cat met Tom .", "&quot; Tom saw the Cat and the cat . The cat left
     [
         (False, "See http://A.b/c_d?e=1&f=(2).", "see http://A.b/c_d?e=1&amp;f=(2) ."),
         (False, "Ask Jo.B@x.org|<b>a\a\rb", "ask Jo.B@x.org &#124; &lt;b&gt; a ␇ b"),
+        (False, "Ze\u0301 👩\u200d🎨\x1b[0m", "zé 👩\u200d🎨 ␛&#91;0m"),
         (False, "MTPLUGKEPT www.a.b", "MTPLUGKEPT www.a.b"),
         (True, 'A <n translation="B C">D</n> < e', 'a <n translation="B C"> d </n> &lt; e'),
         (True, 'A <ne entity="1">@num@</ne>.', 'a <ne entity="1">@num@</ne> .'),

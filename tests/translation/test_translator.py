@@ -65,6 +65,7 @@ def test_a_file_is_read_as_people_save_it(make_system, cli, tmp_path):
     answers = cli("translate", system, tmp_path / "in.gz"), cli("translate", system, stdin=text)
     assert {piped.decode(), *(answer.stdout for answer in answers)} == {"Ils\n\nLa réunion\n"}
     assert "input:2: byte 0xff" in cli("translate", system, stdin=b"a\n\xff\n").stderr
+    assert "carriage return alone" in cli("translate", system, stdin=b"a\rb\r").stderr
 
 
 def test_a_failure_leaves_no_file_and_harms_no_input(make_system, cli, tmp_path):

@@ -43,6 +43,11 @@ class Columns:
 
         return ContextStage(self._folder / CONTEXT, self.tagger, keep=self._system.keep)
 
+    def load(self) -> None:
+        """Load now what would otherwise be loaded for the first sentence."""
+        if self.names or self._system.rewrite:
+            self.tagger.tag("give it up")
+
     @property
     def names(self) -> list[str]:
         static = [name for feature in self.static for name in feature.columns]

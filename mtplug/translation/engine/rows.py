@@ -62,7 +62,7 @@ class RowBuilder:
     def _blaming_the_index(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, IsalError) as error:
+        except (sqlite3.Error, IsalError) as error:  # type: ignore[misc]  # isal mistypes it.
             problem = f"the index is damaged ({error})"
             raise InputError(problem, path=self._path, remedy=COPY_AGAIN) from error
 

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import threading
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
@@ -17,11 +18,13 @@ from mtplug.translation.engine.sentences import XML_TAG, is_well_nested
 NORMALIZER = "scripts/tokenizer/normalize-punctuation.perl"
 TOKENIZER = "scripts/tokenizer/tokenizer.perl"
 
-#: Addresses and simple tags, each of which stays one token and keeps its case.
+_EMOJI = "\u2600-\u27bf\U0001f000-\U0001faff"
+#: Addresses, simple tags, colour codes and emoji, each of which stays one token and keeps its case.
 UNBREAKABLE = re.compile(
     r"""\b(?:(?:https?|ftp)://|www\.)(?:[^\s<>"()]|\([^\s<>"()]*\))+(?<![.,;:!?'\]”’»])"""
     r"|(?<![\w.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+"
     r"|</?[A-Za-z][\w-]*/?>"
+    rf"|␛\[[\d;]*m|[{_EMOJI}][{_EMOJI}\ufe0f\u200d]+"
 )
 #: The tokeniser would delete control characters, so they travel as their Unicode pictures.
 CONTROL_PICTURES = {code: 0x2400 + code for code in range(0x20) if not chr(code).isspace()}
@@ -30,7 +33,7 @@ _STAND_IN = "MTPLUGKEPT"
 _PLACEHOLDER = re.compile(r'<ne(?:\s+\w+="[^"<>|]*")+\s*>[^\s<>|]+</ne>')
 _KEPT_IN_TEXT = re.compile(f"{UNBREAKABLE.pattern}|{_STAND_IN}")
 _KEPT_IN_XML = re.compile(f"{_PLACEHOLDER.pattern}|{XML_TAG.pattern}|{_KEPT_IN_TEXT.pattern}")
-_MAY_BE_KEPT = re.compile(rf"[<@]|://|www\.|{_STAND_IN}")
+_MAY_BE_KEPT = re.compile(rf"[<@␛{_EMOJI}]|://|www\.|{_STAND_IN}")
 _CONTROL = re.compile(r"[\x00-\x1f]")
 
 
@@ -103,6 +106,7 @@ class Tokeniser:
 
     def _hide(self, line: str) -> tuple[str, list[str]]:
         """The line with a stand-in for all that must stay whole, and the tokens for those."""
+        line = unicodedata.normalize("NFC", line)
         if _CONTROL.search(line):
             line = _CONTROL.sub(" ", line.translate(CONTROL_PICTURES))
         if line.isspace():
