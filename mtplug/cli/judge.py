@@ -50,7 +50,7 @@ def export(
       mtplug judge export base.fr pv.fr -r ref.fr -s test.en --size 200 -o sheet.csv
     """
     from mtplug.evaluation import export_sheet
-    from mtplug.evaluation.judging.key import key_beside
+    from mtplug.evaluation.judging.formats import key_beside
 
     systems = [_systems.parse_system(argument) for argument in hypotheses]
     key = export_sheet(systems, tagger=_systems.chosen_tagger(lexicon, factors), **settings)

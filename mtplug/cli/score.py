@@ -149,9 +149,9 @@ def command(
     from mtplug.io.writing import together
 
     if encoder == _DEFAULT_ENCODER:
-        from mtplug.support.encoders import MULTILINGUAL_ENCODER
+        from mtplug.evaluation.phrasal.encoding import DEFAULT_ENCODER
 
-        encoder = MULTILINGUAL_ENCODER
+        encoder = DEFAULT_ENCODER
     if not report_path and not fail_if_worse:
         settings["samples"] = 0
     flags = {"chrf": chrf, "chrf++": chrf_plus, "ter": ter}

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from mtplug.evaluation.judging.key import Key, key_beside, read_key
-from mtplug.evaluation.judging.marks import VERDICTS, Marks, read_marks
+from mtplug.evaluation.judging.formats import VERDICTS, Key, Marks, key_beside, read_key, read_marks
 from mtplug.evaluation.metrics.formulas import ratio
 from mtplug.evaluation.metrics.numbering import Floats
 from mtplug.evaluation.report.tables import mark
 from mtplug.evaluation.results import JSON_VERSION, SystemScores
 from mtplug.evaluation.significance import DEFAULT_SAMPLES, Metric, assess
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.io.rendering import TextTable
 from mtplug.support.errors import InputError
@@ -32,7 +32,7 @@ class Agreement:
 
 @dataclass(frozen=True)
 class Judgements:
-    """Each system's share of each verdict, over the PVs that were judged for every system."""
+    """What judges found: each system's share of each verdict, and how far the judges agree."""
 
     systems: list[SystemScores]
     judged_pvs: int
@@ -70,10 +70,14 @@ class Judgements:
         return [shares, agreement] if agreeing else [shares]
 
 
+@guarded
 def read_judgements(
     sheets: Sequence[StrPath], key: StrPath | None = None, *, seed: int = 1
 ) -> Judgements:
-    """Sum up one sheet for each judge. The key is by default the one beside the first sheet."""
+    """Read the filled-in sheets of `export_sheet`, one for each judge, and compare the systems.
+
+    The `key` is by default the one beside the first sheet.
+    """
     if len({os.path.realpath(sheet) for sheet in sheets}) < max(len(sheets), 1):
         raise InputError("a sheet is missing or given twice", remedy="give one for each judge")
     beside = key_beside(sheets[0])

@@ -1,30 +1,28 @@
 """The blind sheet on which a person judges PV translations."""
 
-import csv
 import hashlib
 import json
 import os
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mtplug.evaluation.inputs.streams import Text
 from mtplug.evaluation.inputs.testset import Systems, load_test_set
-from mtplug.evaluation.judging.key import Key, key_beside
+from mtplug.evaluation.judging.formats import Key, key_beside, write_sheet
 from mtplug.evaluation.phrasal.words import Span
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
-from mtplug.io.sheets import as_text_cell
-from mtplug.io.writing import is_stream, text_output
+from mtplug.io.writing import is_stream
 from mtplug.moses.tokens import unescape
 from mtplug.support.errors import InputError
 
 if TYPE_CHECKING:
     from mtplug.tagging import Tagger
 
-COLUMNS = ("item", "verb", "source", "reference", "translation", "judgement", "comment")
 
-
+@guarded
 def export_sheet(
     systems: Systems,
     references: Sequence[Text],
@@ -38,12 +36,14 @@ def export_sheet(
     system_ids: Sequence[str] = (),
     reference_ids: Sequence[str] = (),
 ) -> Key:
-    """Write a shuffled row for each distinct translation of each PV, or of `size` PVs, and a key.
+    """Write a blind sheet on which people can judge the systems' translations of phrasal verbs.
 
+    It has a shuffled row for each distinct translation of each verb, or of `size` verbs drawn at
+    random. The `key`, by default beside it, says whose each translation is. Neither file may exist.
     Of a system with several runs, the first is judged.
     """
     from mtplug.evaluation.phrasal.analysis import find_uses
-    from mtplug.evaluation.phrasal.links import Source
+    from mtplug.evaluation.phrasal.source import Source, require_english
     from mtplug.tagging import Tagger
 
     key = _new_files(output, key)
@@ -51,6 +51,7 @@ def export_sheet(
         systems, references, source, system_ids=system_ids, reference_ids=reference_ids
     )
     assert test_set.source is not None
+    require_english(test_set.source)
     uses = find_uses(Source(test_set.source.lines, tagger or Tagger()))
     if not uses:
         raise InputError(
@@ -72,7 +73,7 @@ def export_sheet(
     digest = hashlib.sha256(json.dumps([list(rows.values()), order, shown]).encode()).hexdigest()
     items = {row: f"pv{digest[:6]}-{number}" for number, row in enumerate(order, 1)}
     found = Key(list(test_set.systems), [[items[row] for row in use] for use in shown])
-    _write(output, ([items[row], *rows[row]] for row in order), key, found)
+    write_sheet(output, ([items[row], *rows[row]] for row in order), key, found)
     return found
 
 
@@ -102,14 +103,3 @@ def _bracket(line: str, spans: Sequence[Span]) -> str:
 def _tidy(line: str) -> str:
     """Odd spacing could give a system away."""
     return " ".join(unescape(line).split())
-
-
-def _write(sheet: StrPath, rows: Iterable[list[str]], key_path: StrPath, key: Key) -> None:
-    with text_output(key_path) as key_file, text_output(sheet) as file:
-        print(key.to_json(), file=key_file)
-        file.write("\ufeff")  # Without it, Excel does not take the file for UTF-8.
-        # Every cell is quoted, so none falls apart under another locale's separator.
-        separator = "\t" if Path(sheet).suffix.lower() == ".tsv" else ","
-        writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_ALL)
-        writer.writerow(COLUMNS)
-        writer.writerows([*map(as_text_cell, row), "", ""] for row in rows)

@@ -3,23 +3,25 @@
 Agreement (Liang, Taskar and Klein 2006) and word stems make it usable on a test set alone.
 """
 
-from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from mtplug.evaluation.metrics.ngrams import group_pairs
-from mtplug.evaluation.metrics.numbering import Floats, Ints, Segments, TokenNumbers
-from mtplug.support.kernels import kernel_with
+from mtplug.evaluation.metrics.numbering import Floats, Ints, Segments
+from mtplug.support.kernels import vectorised
+from mtplug.support.threads import map_in_order
 
-Pair = tuple[list[str], list[str]]
 Cells = NDArray[np.int32]
 Strengths = NDArray[np.float32]
 
 MAX_TOKENS = 200
 
-_STEM_LENGTH = 4
-_ROUNDS = 8
+_ROUNDS = 6
+_CELLS_A_BLOCK = 1 << 17
+_WEAKEST_LINK = 0.02
 # The weights of a word that comes from no word, and of one that stands out of its place.
 _UNALIGNED, _STRAY = 0.15, 0.4
 # At first, landing d words from the next one weighs (d + 1) ** -_FIRST_DECAY.
@@ -28,10 +30,8 @@ _JUMP_PRIOR = 20.0
 # Added to each pair's count, and to each stem's: a rare stem must not collect all the stray words.
 _PAIR_PRIOR, _STEM_PRIOR = 0.005, 3.0
 
-_kernel = kernel_with(fastmath=True)
 
-
-@_kernel
+@vectorised
 def _moves(jumps: Floats, states: int) -> Floats:
     """The chance of going from each position (row) to each other."""
     moves = np.empty((states, states))
@@ -44,7 +44,7 @@ def _moves(jumps: Floats, states: int) -> Floats:
     return moves
 
 
-@_kernel
+@vectorised
 def _forward(emitted: Floats, aside: Floats, moves: Floats) -> tuple[Floats, Floats]:
     """The chance of each position given the words so far, and the chance of each word."""
     steps, states = emitted.shape
@@ -65,7 +65,7 @@ def _forward(emitted: Floats, aside: Floats, moves: Floats) -> tuple[Floats, Flo
     return forward, scales
 
 
-@_kernel
+@vectorised
 def _posteriors(emitted: Floats, alone: Floats, jumps: Floats, seen: Floats) -> Floats:
     """The chance that each word (row) comes from each word of the other side (column).
 
@@ -97,7 +97,7 @@ def _posteriors(emitted: Floats, alone: Floats, jumps: Floats, seen: Floats) -> 
     return forward
 
 
-@_kernel
+@vectorised
 def _expect(
     cells: Cells,
     offsets: tuple[Ints, Ints],
@@ -130,43 +130,102 @@ def _expect(
     return seen
 
 
-def _cells(source: Segments, target: Segments) -> tuple[Cells, Cells, Cells]:
-    """Number the distinct pairs of stems: each cell's pair, then each pair's two stems."""
-    widths = np.repeat(target.lengths, source.lengths)
-    shifts = np.repeat(target.offsets[:-1], source.lengths) - (np.cumsum(widths) - widths)
-    rows = np.repeat(source.tokens, widths)
-    columns = target.tokens[np.repeat(shifts, widths) + np.arange(len(rows))]
-    order, starts, repeats = group_pairs(rows.astype(np.int64), columns)
-    cells = np.empty(len(rows), np.int32)
-    cells[order] = np.repeat(np.arange(len(starts), dtype=np.int32), repeats)
-    return cells, rows[order[starts]], columns[order[starts]]
+def pair_keys(first: NDArray[np.integer], second: NDArray[np.integer]) -> Ints:
+    """One number for each pair of 32-bit numbers, which sorts as the pair does."""
+    return np.bitwise_or(first.astype(np.int64) << 32, second)
 
 
-def _conditional(counts: Floats, given: Cells) -> Floats:
-    """The chance of each pair's one stem, given its other."""
-    totals = np.bincount(given, counts) + _STEM_PRIOR
-    return (1 - _UNALIGNED) * (counts + _PAIR_PRIOR) / totals[given]
+def look_up(table: Ints, keys: Ints) -> Ints:
+    """Each key's place in a sorted table, or the table's length if it is not there."""
+    places = np.searchsorted(table, keys)
+    return np.where(np.append(table, -1)[places] == keys, places, len(table))
 
 
-def _unaligned(side: Segments) -> Floats:
-    """The chance of each token as the translation of nothing."""
-    return _UNALIGNED * np.bincount(side.tokens)[side.tokens] / len(side.tokens)
+class _Grid:
+    """A cell for each source token with each target token of its sentence pair."""
+
+    def __init__(self, source: Segments, target: Segments) -> None:
+        self.source, self.target = source, target
+        widths = np.repeat(target.lengths, source.lengths)
+        shifts = np.repeat(target.offsets[:-1], source.lengths) - (np.cumsum(widths) - widths)
+        self.rows = np.repeat(np.arange(len(source.tokens), dtype=np.int32), widths)
+        self.columns = (np.repeat(shifts, widths) + np.arange(len(self.rows))).astype(np.int32)
+        ours, theirs = source.tokens[self.rows].astype(np.int64), target.tokens[self.columns]
+        order, starts, repeats = group_pairs(ours, theirs)
+        # The distinct pairs of stems in rising order, and which of them each cell is.
+        self.stems = ours[order[starts]], theirs[order[starts]].astype(np.int64)
+        self.keys = pair_keys(*self.stems)
+        self.cells = np.empty(len(order), np.int32)
+        self.cells[order] = np.repeat(np.arange(len(starts), dtype=np.int32), repeats)
+        sizes, longer = source.lengths * target.lengths, np.maximum(source.lengths, target.lengths)
+        self.starts = np.concatenate([[0], np.cumsum(sizes)])
+        self.links = np.repeat((1 / longer.clip(1)).astype(np.float32), sizes)
+
+    def expect(
+        self, chances: tuple[Floats, Floats], alone: tuple[Floats, Floats], jumps: Floats
+    ) -> Floats:
+        """Renew `links`, and return the expected counts of jumps."""
+
+        def block(pairs: tuple[int, int]) -> Floats:
+            first, last = pairs
+            cells = slice(self.starts[first], self.starts[last])
+            offsets = self.source.offsets[first : last + 1], self.target.offsets[first : last + 1]
+            return _expect(self.cells[cells], offsets, chances, alone, jumps, self.links[cells])
+
+        edges = np.searchsorted(self.starts, range(0, self.starts[-1], _CELLS_A_BLOCK)).tolist()
+        blocks = pairwise([*edges, len(self.starts) - 1])
+        return sum(map_in_order(block, blocks), np.zeros_like(jumps))
+
+    def matrix(self) -> sparse.csr_array:
+        kept = np.flatnonzero(self.links > _WEAKEST_LINK)
+        shape = len(self.source.tokens), len(self.target.tokens)
+        return sparse.csr_array((self.links[kept], (self.rows[kept], self.columns[kept])), shape)
 
 
-def link_strengths(pairs: Sequence[Pair]) -> list[Strengths]:
-    """For each sentence pair, a (source, target) matrix of beliefs in its links, from 0 to 1."""
-    stems = TokenNumbers(lambda word: [word[:_STEM_LENGTH]])
-    source, target = (stems.encode(pair[side] for pair in pairs) for side in (0, 1))
-    cells, source_stems, target_stems = _cells(source, target)
-    offsets, alone = (source.offsets, target.offsets), (_unaligned(source), _unaligned(target))
-    sizes, longer = source.lengths * target.lengths, np.maximum(source.lengths, target.lengths)
-    links = np.repeat((1 / longer.clip(1)).astype(np.float32), sizes)
-    distances = np.abs(np.arange(-MAX_TOKENS, MAX_TOKENS + 1) - 1)
-    jumps = first_jumps = np.tile(_JUMP_PRIOR * (distances + 1.0) ** -_FIRST_DECAY, (2, 1))
-    for _ in range(_ROUNDS):
-        # Names, numbers and cognates share a stem, and start with one sighting to their credit.
-        counts = np.bincount(cells, links).astype(np.float64) + (source_stems == target_stems)
-        chances = _conditional(counts, target_stems), _conditional(counts, source_stems)
-        jumps = first_jumps + _expect(cells, offsets, chances, alone, jumps, links)
-    parts = np.split(links, np.cumsum(sizes)[:-1])
-    return [part.reshape(len(a), len(b)) for part, (a, b) in zip(parts, pairs, strict=True)]
+def _at(counts: Floats, stems: NDArray[np.integer]) -> Floats:
+    """Each stem's count, which is 0 for a stem that training did not have."""
+    return np.append(counts, 0).take(stems, mode="clip")
+
+
+class Aligner:
+    """Learns from sentence pairs of numbered stems, of at most `MAX_TOKENS` a side.
+
+    `twins` gives each source stem the target stem that is spelt like it, or -1. `links` is a
+    (source tokens, target tokens) matrix of beliefs from 0 to 1.
+    """
+
+    def __init__(self, source: Segments, target: Segments, twins: Ints) -> None:
+        grid = _Grid(source, target)
+        self._twins, self._keys = twins, grid.keys
+        self._frequencies = [
+            np.bincount(side.tokens) / max(len(side.tokens), 1) for side in (source, target)
+        ]
+        self._rarest = 1 / (len(target.tokens) + 1)
+        distances = np.abs(np.arange(-MAX_TOKENS, MAX_TOKENS + 1) - 1)
+        self._jumps = prior = np.tile(_JUMP_PRIOR * (distances + 1.0) ** -_FIRST_DECAY, (2, 1))
+        for _ in range(_ROUNDS):
+            self._counts = np.bincount(grid.cells, grid.links).astype(np.float64)
+            self._totals = [np.bincount(stems, self._counts).astype(float) for stems in grid.stems]
+            self._jumps = prior + self._expect(grid, self._counts)
+        self.links = grid.matrix()
+
+    def align(self, source: Segments, target: Segments) -> sparse.csr_array:
+        """The links of further pairs, from which nothing is learnt. Target stems may be new."""
+        grid = _Grid(source, target)
+        self._expect(grid, _at(self._counts, look_up(self._keys, grid.keys)))
+        return grid.matrix()
+
+    def _expect(self, grid: _Grid, counts: Floats) -> Floats:
+        # Names, numbers and cognates start with one sighting to their credit.
+        credit = np.where(self._twins[grid.stems[0]] == grid.stems[1], 1, 0)
+        of_target, of_source = (
+            (1 - _UNALIGNED)
+            * (counts + credit + _PAIR_PRIOR)
+            / (_at(totals, stems) + credit + _STEM_PRIOR)
+            for totals, stems in zip(self._totals, grid.stems, strict=True)
+        )
+        source_alone, target_alone = (
+            _UNALIGNED * _at(frequencies, side.tokens).clip(self._rarest)
+            for frequencies, side in zip(self._frequencies, (grid.source, grid.target), strict=True)
+        )
+        return grid.expect((of_source, of_target), (source_alone, target_alone), self._jumps)

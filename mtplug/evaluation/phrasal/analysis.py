@@ -1,9 +1,11 @@
 """The phrasal verbs of a test set's source, and whether each output translates them."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import groupby, islice
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +13,11 @@ from numpy.typing import NDArray
 from mtplug.evaluation.inputs.streams import Text
 from mtplug.evaluation.inputs.testset import TestSet
 from mtplug.evaluation.metrics.numbering import Floats
-from mtplug.evaluation.phrasal.links import Source, given_links, learnt_links
-from mtplug.evaluation.phrasal.verdicts import Reason, Verdict, verdict
-from mtplug.evaluation.phrasal.words import Span, fold, is_word, target_spans, target_tokens
+from mtplug.evaluation.phrasal.adequacy import Adequacy
+from mtplug.evaluation.phrasal.links import given_links
+from mtplug.evaluation.phrasal.source import Source, positions, require_english
+from mtplug.evaluation.phrasal.verdicts import Reason, Verdict
+from mtplug.evaluation.phrasal.words import Span, target_spans, target_tokens
 from mtplug.io.reading import StrPath
 from mtplug.tagging import Tagger
 
@@ -22,6 +26,9 @@ SUBSETS = ("split", "adjacent", "idiomatic", "compositional")
 _ENOUGH_TO_ALIGN = 100
 _ROUGH_NOTE = (
     "So few segments align only roughly: for PV accuracy, add --training-text or --alignment."
+)
+_UNAIDED_NOTE = (
+    "PV adequacy knows few synonyms from a test set alone: add --training-text or --encoder."
 )
 
 
@@ -122,7 +129,7 @@ def find_uses(source: Source) -> list[Use]:
             entry = source.tagger.lexicon.get(pv.lemma)
             # The tagger judges this very use, and the lexicon only the verb in general.
             idiomatic = False if pv.kind == "literal" else entry.idiomatic if entry else None
-            places = tuple(spans[position] for position in (pv.verb, *pv.particles))
+            places = tuple(spans[position] for position in positions(pv))
             uses.append(Use(segment, pv.lemma, pv.particles[0] > pv.verb + 1, idiomatic, places))
     return uses
 
@@ -135,45 +142,49 @@ def analyse(
     dictionary: StrPath | None = None,
     encoder: str | None = None,
 ) -> PhrasalAnalysis:
-    """Find the source's phrasal verbs, align them to the references, and look in the outputs."""
+    """Find the source's phrasal verbs, align them to the references, and judge the outputs."""
     assert test_set.source is not None
-    tagger = tagger or Tagger()
-    source = Source(test_set.source.lines, tagger)
-    if alignment is None:
-        links = learnt_links(source, test_set.references, training_text)
-        method = "learnt" if training_text is None else "learnt+text"
-    else:
-        links, method = given_links(source, test_set.references[0], alignment), "given"
+    require_english(test_set.source)
+    source = Source(test_set.source.lines, tagger or Tagger())
+    given = None if alignment is None else given_links(source, test_set.references[0], alignment)
+    uses = find_uses(source)
+    judge = Adequacy(source, test_set.references, given, training_text, dictionary, encoder)
+    verdicts = zip(*(judge.verdicts(output.lines) for output in test_set.outputs), strict=True)
     uses = [
-        _judge(use, positions, test_set)
-        for use, positions in zip(find_uses(source), links, strict=True)
+        replace(use, links=tuple(links), verdicts=tuple(filter(None, found)))
+        for use, found, *links in zip(uses, verdicts, *judge.links, strict=True)
     ]
-    rough = method == "learnt" and len(test_set) < _ENOUGH_TO_ALIGN
-    notes = [_ROUGH_NOTE] if rough and any(use.aligned for use in uses) else []
-    return PhrasalAnalysis(uses, test_set, f"lex:{tagger.lexicon.sha256[:8]}|align:{method}", notes)
+    uses = [
+        one
+        for _, group in groupby(uses, attrgetter("segment"))
+        for one in _with_hits([*group], test_set)
+    ]
+    method = "given" if alignment is not None else "learnt+text" if training_text else "learnt"
+    helps = {
+        "text": training_text,
+        "dictionary": dictionary,
+        os.path.basename(encoder or ""): encoder,
+    }
+    evidence = "+".join(["references", *(name for name, help in helps.items() if help)])
+    signature = f"lex:{source.tagger.lexicon.sha256[:8]}|adequacy:{evidence}|align:{method}"
+    notes = (
+        [] if training_text or encoder or not any(use.judged for use in uses) else [_UNAIDED_NOTE]
+    )
+    if method == "learnt" and len(test_set) < _ENOUGH_TO_ALIGN and any(use.aligned for use in uses):
+        notes.insert(0, _ROUGH_NOTE)
+    return PhrasalAnalysis(uses, test_set, signature, notes)
 
 
-def _judge(use: Use, positions: Sequence[Sequence[int]], test_set: TestSet) -> Use:
-    if not any(positions):
-        return replace(use, links=((),) * len(positions), hits=(False,) * len(test_set.outputs))
-    links, wanted = [], []
-    for reference, linked in zip(test_set.references, positions, strict=False):
-        tokens = target_tokens(reference.lines[use.segment])
-        links.append(tuple(position for position in linked if is_word(tokens[position])))
-        wanted.append(Counter(tokens[position] for position in links[-1]))
-    outputs = (target_tokens(output.lines[use.segment]) for output in test_set.outputs)
-    hits = tuple(
-        any(all(output.count(word) >= n for word, n in words.items()) for words in wanted if words)
-        for output in outputs
-    )
-    assert test_set.source is not None
-    english = [fold(test_set.source.lines[use.segment][slice(*span)]) for span in use.spans]
-    lines = (output.lines[use.segment] for output in test_set.outputs)
-    verdicts = tuple(
-        verdict(line, english, list(map(list, wanted))) for line in lines if any(links)
-    )
-    spans = tuple(
-        tuple(target_spans(reference.lines[use.segment])[at] for at in linked)
-        for reference, linked in zip(test_set.references, links, strict=False)
-    )
-    return replace(use, links=tuple(links), hits=hits, reference_spans=spans, verdicts=verdicts)
+def _with_hits(uses: Sequence[Use], test_set: TestSet) -> Iterator[Use]:
+    """For one segment's uses, whether each output has all the linked words of some reference."""
+    lines = [reference.lines[uses[0].segment] for reference in test_set.references]
+    tokens, spans = list(map(target_tokens, lines)), list(map(target_spans, lines))
+    outputs = [Counter(target_tokens(one.lines[uses[0].segment])) for one in test_set.outputs]
+    for use in uses:
+        wanted = [Counter(tokens[n][at] for at in links) for n, links in enumerate(use.links)]
+        hits = tuple(
+            any(all(output[word] >= n for word, n in words.items()) for words in wanted if words)
+            for output in outputs
+        )
+        places = tuple(tuple(spans[n][at] for at in links) for n, links in enumerate(use.links))
+        yield replace(use, hits=hits, reference_spans=places)

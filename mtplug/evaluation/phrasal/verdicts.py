@@ -1,10 +1,9 @@
 """Whether an output conveys a phrasal verb, and why."""
 
-from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from mtplug.evaluation.phrasal.words import Span, target_spans, target_tokens
+from mtplug.evaluation.phrasal.words import Span
 
 
 class Reason(StrEnum):
@@ -16,6 +15,7 @@ class Reason(StrEnum):
     LITERAL = "literal"
     LEFT_OUT = "left_out"
     LEFT_IN_ENGLISH = "left_in_english"
+    SEVERAL_LISTED = "several_listed"
     WRONG = "wrong"
 
     @property
@@ -40,15 +40,3 @@ class Verdict(NamedTuple):
     @property
     def adequate(self) -> bool:
         return self.reason.adequate
-
-
-def verdict(output: str, english: Sequence[str], wanted: Sequence[Sequence[str]]) -> Verdict:
-    """Compare an output with each reference's words for the verb."""
-    words = list(zip(target_tokens(output), target_spans(output), strict=True))
-    heads = {number: max(found, key=len) for number, found in enumerate(wanted) if found}
-    for reason, letters in ((Reason.SAME_WORD, None), (Reason.OTHER_FORM, 4)):
-        for number, head in heads.items():
-            if spans := [span for word, span in words if word[:letters] == head[:letters]]:
-                return Verdict(reason, tuple(spans[:1]), number)
-    copied = tuple(span for word, span in words if word == english[0])
-    return Verdict(Reason.LEFT_IN_ENGLISH if copied else Reason.WRONG, copied, min(heads))

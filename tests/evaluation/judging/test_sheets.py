@@ -149,3 +149,12 @@ def test_the_commands_and_their_care_for_a_judged_sheet(cli, files):
     assert "exists already" in cli(*command).stderr
     assert json.loads(cli("judge", "report", "s.csv", "--json").stdout)["systems"][1]["good"] == 0.5
     assert "literal 0.25 0.00 0.75" in " ".join(cli("judge", "report", "s.csv").stdout.split())
+
+
+def test_a_sheet_and_key_of_release_0_1_0_still_open(tmp_path):
+    stored = Path(__file__).parents[2] / "fixtures/0.1.0/judging"
+    with open(stored / "sheet.csv", encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    marked = (row | {"judgement": mark} for row, mark in zip(rows, "igg", strict=True))
+    found = read_judgements([save(tmp_path / "ana.csv", marked)], stored / "sheet.key.json")
+    assert shares(found) == {"base": [0.5, 0, 0.5], "new": [1, 0, 0]}

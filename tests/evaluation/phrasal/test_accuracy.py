@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtplug.evaluation import Runs, render_report, score
-from mtplug.evaluation.phrasal.aligner import MAX_TOKENS, link_strengths
+from mtplug.evaluation.metrics.numbering import TokenNumbers
+from mtplug.evaluation.phrasal.aligner import MAX_TOKENS, Aligner
 from mtplug.evaluation.phrasal.words import target_tokens
 from mtplug.moses.tokens import Factors
 from mtplug.support.errors import InputError
@@ -120,8 +121,11 @@ words = st.lists(st.sampled_from(["a", "b", "c", "dddddd"]), max_size=6)
 
 @given(st.lists(st.tuples(words, words), min_size=1, max_size=5))
 def test_a_word_is_linked_at_most_once_in_all(pairs):
-    for (source, target), matrix in zip(pairs, link_strengths(pairs), strict=True):
-        assert matrix.shape == (len(source), len(target))
+    numbers = TokenNumbers(lambda word: [word])
+    source, target = (numbers.encode(side) for side in zip(*pairs, strict=True))
+    aligner = Aligner(source, target, np.arange(4))
+    for matrix in (aligner.links.toarray(), aligner.align(source, target).toarray()):
+        assert matrix.shape == (len(source.tokens), len(target.tokens))
         assert np.all(matrix >= 0)
         assert np.all(np.concatenate([matrix.sum(axis=0), matrix.sum(axis=1)]) < 1.001)
 
@@ -181,3 +185,31 @@ def test_one_aligned_verb_leaves_a_wide_interval(texts, tagger):
     accuracy = report.systems[1].metrics["pv_accuracy"]
     assert accuracy.interval == pytest.approx((20.7, 100), abs=0.1)
     assert accuracy.comparison.interval == (0, 100)
+
+
+def test_gizas_format_is_named(scored):
+    giza = ["# Sentence pair (1) source length 2 target length 1", "oui", "NULL ({ }) yes ({ 1 })"]
+    with pytest.raises(InputError, match="GIZA"):
+        scored(alignment=giza * 5)
+
+
+def test_a_given_alignment_serves_a_line_of_any_length(tagger):
+    repeats = 2000
+    source, reference = ["we gave up . " * repeats], ["on abandonne . " * repeats]
+    points = " ".join(f"{4 * n + 1}-{3 * n + 1}" for n in range(repeats))
+    report = score([reference], [reference], source=source, tagger=tagger, alignment=[points])
+    assert [use.links for use in report.phrasal.uses] == [((3 * n + 1,),) for n in range(repeats)]
+    assert accuracies(report.systems) == [100]
+
+
+def test_an_abbreviation_does_not_hide_a_split_verb():
+    report = score([["a"]], [["a"]], source=["They called the U.S. tour off."])
+    assert [use.lemma for use in report.phrasal.uses] == ["call off"]
+
+
+@pytest.mark.parametrize("role", ["source", "training_text"])
+def test_text_that_is_not_english_is_refused(texts, role):
+    source, reference = texts.source * 20, texts.reference * 20
+    settings = {"source": source} | {role: reference if role == "source" else (reference, source)}
+    with pytest.raises(InputError, match="not English"):
+        score([reference], [reference], **settings)

@@ -1,0 +1,101 @@
+"""Fit the weights of PV adequacy to the labels that are not held out, and store them.
+
+python benchmarks/adequacy_fit.py [references] ["training text"] [encoder]
+
+An output's score is that of its best word, so this is logistic regression over a soft maximum.
+"""
+
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from adequacy_labels import as_systems, labelled
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from mtplug.evaluation.inputs.streams import Stream
+from mtplug.evaluation.phrasal.adequacy import BIAS, WEIGHTS, Adequacy, vouched_for
+from mtplug.evaluation.phrasal.source import Source
+from mtplug.tagging import Tagger
+
+HELPS = {
+    "references": [(), ("dictionary",)],
+    "training text": [("text",)],
+    "encoder": [("encoder",), ("encoder", "text")],
+}
+# Evidence whose direction is known may not take the other, which keeps the weights general.
+FOR = """form forms_found meanings_found lemma_found other_prefix other_meaning context seen content
+unexplained near_reference near_lemma all_near_reference"""
+AGAINST = "lost_prefix other_context other_sense taken any_literal any_english nearer_verb"
+EITHER = """both_seen familiar prepositional reference_weight reference_seen reference_familiar
+reference_literal reference_near_lemma reference_nearer_verb"""
+BOUNDS = {
+    **dict.fromkeys(FOR.split(), (0, None)),
+    **dict.fromkeys(AGAINST.split(), (None, 0)),
+    **dict.fromkeys(EITHER.split(), (None, None)),
+}
+# How much each kind of case counts in all, if right and if wrong.
+SHARES = {
+    "moses": (3, 2.5),
+    "human": (2, 0),
+    "commonest": (0.5, 1.2),
+    "bare": (0.05, 0.5),
+    "unrelated": (0, 0.5),
+    "dropped": (0, 0.3),
+}
+SHARPNESS, PENALTY = 3, 0.5
+
+
+def gather(helps):
+    """Yield each case with the evidence on those of its words that could be accepted."""
+    for part, cases in labelled(held_out=False).items():
+        source = Source(part.lines("en"), Tagger())
+        references = [Stream("", "", part.lines(part.language))]
+        for wanted in helps:
+            measure = Adequacy(source, references, **part.help(wanted))
+            for lines, judged in as_systems(cases, source):
+                output = measure.read(lines)
+                evidence = measure.evidence(output, measure.wanted[0])
+                usable = vouched_for(evidence) & measure.wanted[0].found[output.uses]
+                for use, case in judged:
+                    if (rows := usable & (output.uses == use)).any():
+                        yield case, {name: values[rows] for name, values in evidence.items()}
+
+
+def fit(cases, evidence):
+    names = [name for name in BOUNDS if name in evidence[0]]
+    words = np.stack([np.concatenate([one[name] for one in evidence]) for name in names], axis=1)
+    sizes = [len(one["content"]) for one in evidence]
+    starts, case_of = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(sizes)), sizes)
+    right = np.array([case.right for case in cases])
+    counts = Counter((case.kind, case.right) for case in cases)
+    shares = np.array(
+        [SHARES[c.kind][0 if c.right else 1] / counts[c.kind, c.right] for c in cases]
+    )
+    shares /= shares.mean()
+
+    def loss(point):
+        weights, bias = point[:-1], point[-1]
+        scores = SHARPNESS * (words @ weights + bias)
+        pooled = np.logaddexp.reduceat(scores, starts)
+        odds = pooled / SHARPNESS
+        slopes = (shares * (expit(odds) - right))[case_of] * np.exp(scores - pooled[case_of])
+        value = shares @ (np.logaddexp(0, odds) - right * odds) + PENALTY * weights @ weights
+        return value, np.append(slopes @ words + 2 * PENALTY * weights, slopes.sum())
+
+    start = [0.5 if name in FOR.split() else 0 for name in names]
+    bounds = [*map(BOUNDS.get, names), (None, None)]
+    best = minimize(loss, [*start, -2], jac=True, bounds=bounds, tol=1e-10).x.round(2).tolist()
+    return {name: value for name, value in zip([*names, BIAS], best, strict=True) if value}
+
+
+def main():
+    fitted = {name: fit(*zip(*gather(HELPS[name]), strict=True)) for name in sys.argv[1:] or HELPS}
+    path = Path(str(WEIGHTS))
+    path.write_text(json.dumps(json.loads(path.read_text()) | fitted, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,155 @@
+"""PV adequacy: weighing the evidence on each output, and naming the reason for the verdict."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtplug.evaluation.inputs.streams import Stream, Text
+from mtplug.evaluation.metrics.numbering import Floats
+from mtplug.evaluation.phrasal import examples
+from mtplug.evaluation.phrasal.encoding import Encoding
+from mtplug.evaluation.phrasal.evidence import Evidence, Wanted, gather
+from mtplug.evaluation.phrasal.glossary import Glossary
+from mtplug.evaluation.phrasal.links import Links, learnt_links, with_links
+from mtplug.evaluation.phrasal.listing import listed
+from mtplug.evaluation.phrasal.reading import Reader, Reading
+from mtplug.evaluation.phrasal.source import Source
+from mtplug.evaluation.phrasal.spelling import NO_PREFIX
+from mtplug.evaluation.phrasal.verdicts import Reason, Verdict
+from mtplug.evaluation.phrasal.words import target_spans
+from mtplug.io.reading import StrPath
+
+# For each kind of help, the weight of each piece of evidence. benchmarks/adequacy_fit.py fits them.
+WEIGHTS = files(__package__) / "weights.json"
+BIAS = "bias"
+
+_LEAST_RELATED, _LEAST_NEAR, _MOST_OTHER_CONTEXT = 0.1, 0.5, 0.7
+_SURE_FORM, _SURE_FORMS_FOUND, _MOST_TAKEN, _SURE_SCORE = 0.7, 0.8, 0.5, 3.0
+_LEAST_FORM, _LEAST_LITERAL, _LEAST_LOST_PREFIX, _LEAST_STAND_IN = 0.3, 0.25, 0.5, 0.5
+
+
+class _Finding(NamedTuple):
+    """A verdict against one reference, with the score that ranks it among those against others."""
+
+    score: float
+    reason: Reason
+    rows: Sequence[int]
+
+
+class Adequacy:
+    """Judges each output by itself, against the references and what the examples teach.
+
+    `links` holds, for each reference that has them, the tokens that translate each use.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        references: Sequence[Stream],
+        given: Links | None = None,
+        training_text: tuple[Text, Text] | None = None,
+        dictionary: StrPath | None = None,
+        encoder: str | None = None,
+    ) -> None:
+        pairs = list(examples.reference_examples(source, references))
+        pairs += examples.training_examples(source, training_text) if training_text else ()
+        pairs += examples.dictionary_examples(source, dictionary) if dictionary else ()
+        self.reader = Reader(source, Glossary(pairs if source.pvs else []))
+        readings = [self.reader.read(reference.lines) for reference in references]
+        self.links = list(map(learnt_links, readings)) if given is None else [given]
+        self._encoding = Encoding(encoder, self.reader, readings[0]) if encoder else None
+        if self._encoding:
+            readings = list(map(self._encoding.realigned, readings))
+        if given is not None:
+            readings[0] = with_links(readings[0], given)
+        self.wanted = list(map(Wanted.of, readings))
+        self.help = "encoder" if encoder else "training text" if training_text else "references"
+        self.weights: Mapping[str, float] = json.loads(WEIGHTS.read_text("utf-8"))[self.help]
+
+    def read(self, lines: Sequence[str]) -> Reading:
+        reading = self.reader.read(lines)
+        return self._encoding.realigned(reading) if self._encoding else reading
+
+    def evidence(self, output: Reading, wanted: Wanted) -> Evidence:
+        found = gather(self.reader, output, wanted)
+        return found | self._encoding.gather(output, wanted) if self._encoding else found
+
+    def verdicts(self, lines: Sequence[str]) -> list[Verdict | None]:
+        """For each use, the best verdict that a reference gives, if any has words for the verb."""
+        output = self.read(lines)
+        best: dict[int, tuple[_Finding, int]] = {}
+        for number, wanted in enumerate(self.wanted):
+            for use, finding in self._findings(output, wanted):
+                if use not in best or _rank(finding) > _rank(best[use][0]):
+                    best[use] = finding, number
+        verdicts: list[Verdict | None] = [None] * len(output.lines)
+        for use, (finding, number) in best.items():
+            places = {*output.text.places[finding.rows], *output.text.prefixes[finding.rows]}
+            spans = target_spans(output.lines[use])
+            words = tuple(spans[at] for at in sorted(places - {NO_PREFIX}))
+            verdicts[use] = Verdict(finding.reason, words, number)
+        return verdicts
+
+    def _findings(self, output: Reading, wanted: Wanted) -> Iterator[tuple[int, _Finding]]:
+        judged = np.flatnonzero(wanted.found).tolist()
+        if not judged or not len(output.words):
+            yield from ((use, _Finding(0, Reason.LEFT_OUT, [])) for use in judged)
+            return
+        evidence = self.evidence(output, wanted)
+        best, scores = output.best(self._scores(evidence))
+        others = listed(self.reader, output, wanted.reading, evidence, best)
+        extra = output.total(others)
+        same = output.words[best] == wanted.reading.words[wanted.rows[:, 0]]
+        faults = [(reason, *output.best(signs)) for reason, signs in _faults(output, evidence)]
+        for use in judged:
+            row, score = int(best[use]), float(scores[use])
+            if score > 0 and extra[use]:
+                first, last = output.text.words.offsets[use : use + 2]
+                rows = [row, *(first + np.flatnonzero(others[first:last]))]
+                yield use, _Finding(score, Reason.SEVERAL_LISTED, rows)
+            elif score > 0:
+                form = Reason.OTHER_FORM if evidence["form"][row] > _LEAST_FORM else None
+                reason = Reason.SAME_WORD if same[use] else form or Reason.OTHER_TRANSLATION
+                yield use, _Finding(score, reason, [row])
+            else:
+                found = ((why, [rows[use]]) for why, rows, signs in faults if signs[use] > 0)
+                yield use, _Finding(score, *next(found, (Reason.LEFT_OUT, [])))
+
+    def _scores(self, evidence: Evidence) -> Floats:
+        """The log odds that each word conveys the verb."""
+        weights = dict(self.weights)
+        scores = weights.pop(BIAS) + sum(evidence[name] * value for name, value in weights.items())
+        # The reference's own words need no weighing, and a word that nothing vouches for gets none.
+        sure = (evidence["form"] > _SURE_FORM) & (evidence["forms_found"] > _SURE_FORMS_FOUND)
+        sure &= (evidence["taken"] < _MOST_TAKEN) & (evidence["any_english"] == 0)
+        return np.select(
+            [sure, vouched_for(evidence)],
+            [np.maximum(scores, 0) + _SURE_SCORE * evidence["form"], scores],
+            -np.inf,
+        )
+
+
+def vouched_for(evidence: Evidence) -> NDArray[np.bool_]:
+    """Whether something connects each word with the verb, and nothing shows another sense."""
+    near = np.maximum(evidence.get("near_reference", 0), evidence.get("near_lemma", 0))
+    connected = (evidence["related"] > _LEAST_RELATED) | (near > _LEAST_NEAR)
+    alike = np.maximum(evidence["form"], evidence["other_meaning"]) > _LEAST_FORM
+    same_sense = alike | (evidence["other_context"] < _MOST_OTHER_CONTEXT)
+    vouched: NDArray[np.bool_] = (evidence["content"] > 0) & connected & same_sense
+    return vouched
+
+
+def _rank(finding: _Finding) -> tuple[bool, float]:
+    return finding.reason.adequate, finding.score
+
+
+def _faults(output: Reading, evidence: Evidence) -> Iterator[tuple[Reason, Floats]]:
+    """The reasons for a rejection in the order of their precedence, positive at a word to blame."""
+    yield Reason.LEFT_IN_ENGLISH, evidence["english"]
+    literal = evidence["literal"] - _LEAST_LITERAL
+    yield Reason.LITERAL, np.maximum(literal, evidence["lost_prefix"] - _LEAST_LOST_PREFIX)
+    yield Reason.WRONG, evidence["unexplained"] * (1 + output.own) - _LEAST_STAND_IN
