@@ -156,7 +156,7 @@ def error_spans(text):
 
 
 def people():
-    """Wrong is a major fault of meaning on the verb's words; right is no such fault, however small."""
+    """Wrong is a major fault of meaning on the verb's words; right is not even a minor one."""
     with tarfile.open(data_dir() / "judged/en-de-train-2021-news.tar.gz") as archive:
         news = (
             archive.extractfile("en-de-train-2021-news/mqm-newstest2021_ende.tsv").read().decode()

@@ -24,7 +24,7 @@ _SHARPNESS, _ENCODER_SHARE, _LEAST_SPAN = 9.0, 0.7, 0.01
 
 def _unit(vectors: NDArray[np.floating]) -> Rows:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.divide(vectors, np.where(lengths, lengths, 1), dtype=np.float32)
+    return np.asarray(vectors / np.where(lengths, lengths, 1), np.float32)
 
 
 class Encoding:

@@ -41,7 +41,7 @@ class Wanted(NamedTuple):
     @property
     def relative(self) -> Floats:
         """Each word's weight as a share of the first's."""
-        return np.divide(self.weights, self.weights[:, :1].clip(np.finfo(np.float64).tiny))
+        return self.weights / np.where(self.weights[:, :1], self.weights[:, :1], 1.0)
 
 
 def _saturated(uses: Floats) -> Floats:
