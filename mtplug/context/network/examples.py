@@ -1,8 +1,8 @@
 """The training text as numbers, and the options that it suggests for each phrasal verb."""
 
 from array import array
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -27,9 +27,11 @@ from mtplug.tagging import PhrasalVerb
 #: Longer sentences are left out, as Moses' training leaves them out.
 LONGEST_SENTENCE = 100
 _NOTHING_SHARE = 0.1
-#: A verb's offers: so many of its own options and of each lender's, and the kin of so many stems.
-_OWN, _LENT, _STEMS, _KIN = 150, 25, 8, 30
-#: A phrasal verb with fewer options than this borrows from its equivalents and its bare verb.
+#: A verb is offered so many of its own options and of each equivalent's, and so many in all.
+_OWN, _LENT, _MOST = 150, 25, 400
+#: Other forms are sought for an equivalent's best options, through so many words, and so many each.
+_BEST_LENT, _PIVOTS, _KIN = 4, 2, 30
+#: A phrasal verb with fewer options than this borrows from its equivalents.
 _FEW = 60
 
 
@@ -114,15 +116,25 @@ def widened_groups(examples: Examples) -> tuple[Groups, dict[str, list[int]]]:
     A phrasal verb gains the options of its equivalents, and other forms of its options' heads.
     """
     groups = Groups.count(examples.groups, examples.choices, len(examples.group_names))
-    heads = examples.options.max(axis=1)
-    stems = examples.vocabulary.of_word[heads, STEM].tolist()
-    kin = defaultdict(list)
-    for option in np.argsort(-np.bincount(examples.choices), kind="stable").tolist():
-        kin[stems[option]].append(option)
     numbers = {name: number for number, name in enumerate(examples.group_names)}
+    heads = examples.options.max(axis=1)
+    stems = examples.vocabulary.of_word[heads, STEM]
+    sources = Groups.count(
+        heads[examples.choices], examples.groups, len(examples.vocabulary.of_word)
+    )
 
     def options_of(name: str, most: int) -> list[int]:
         return groups.of(numbers[name])[:most].tolist() if name in numbers else []
+
+    @cache
+    def kin(group: int, stem: int) -> list[int]:
+        options = groups.of(group)
+        return options[stems[options] == stem][:_KIN].tolist()
+
+    def forms(option: int) -> Iterator[int]:
+        """Options with the same stem, of the words that this option's head mostly translates."""
+        for group in sources.of(heads[option])[:_PIVOTS].tolist() if stems[option] else ():
+            yield from kin(group, int(stems[option]))
 
     units = [examples.group_names[group].removesuffix(" 0") for group in examples.phrasal_groups]
     offered = {}
@@ -130,10 +142,9 @@ def widened_groups(examples: Examples) -> tuple[Groups, dict[str, list[int]]]:
         own = options_of(f"{unit} 0", _OWN)
         lenders = examples.vocabulary.equivalents.get(unit, ()) if len(own) < _FEW else ()
         lent = [options_of(english_stem(verb), _LENT) for verb in lenders]
-        likely = chain(own[:_LENT], *(some[:3] for some in lent))
-        related = [stem for stem in dict.fromkeys(stems[option] for option in likely) if stem]
-        forms = (kin[stem][:_KIN] for stem in related[:_STEMS])
-        offered[f"{unit} 0"] = [o for o in dict.fromkeys(chain(own, *lent, *forms)) if heads[o]]
+        likely = chain(own[:_LENT], *(some[:_BEST_LENT] for some in lent))
+        found = dict.fromkeys(chain(own, *lent, *map(forms, likely)))
+        offered[f"{unit} 0"] = [option for option in found if heads[option]][:_MOST]
     members = [
         list(dict.fromkeys([*groups.of(number).tolist(), *offered.get(name, ())]))
         for name, number in numbers.items()

@@ -18,14 +18,17 @@ from mtplug.tagging import PhrasalVerb
 #: Each column, with the weight that tuning starts from beside Moses' default weights.
 _START = {
     "choice": 0.25,
-    "pv_choice": 0.1,
+    "pv_choice": 0.25,
     "fluency": 0.1,
     "unaligned": 0.0,
     "unaligned_long": 0.0,
     "offered": 0.0,
     "dropped": 0.0,
+    "bare": 0.0,
+    "lost": -0.5,
+    "pv_rarity": 0.05,
 }
-CHOICE, PV_CHOICE, FLUENCY, UNALIGNED, UNALIGNED_LONG, OFFERED, DROPPED = range(len(_START))
+CHOICE, PV_CHOICE, FLUENCY, UNALIGNED, UNALIGNED_LONG, OFFERED, DROPPED, BARE, LOST, RARITY = range(len(_START))
 #: A span keeps so many rows, and none whose merit is so far below the best.
 _KEPT, _BEAM = 15, 12.0
 _OFFERS = 12
@@ -166,6 +169,15 @@ class NetworkJudge:
         values = np.zeros((len(pairs.starts), len(self.columns)), np.float32)
         values[:, CHOICE] = _sums(scores, pairs.lengths)
         values[:, PV_CHOICE] = _sums(np.where(in_pv[tokens], scores, 0), pairs.lengths)
+        reach = np.zeros(len(words), np.int32)
+        for pv in pvs:
+            reach[pv.verb] = pv.particles[-1] + 1
+        is_verb, heads = reach[tokens] > 0, options.max(axis=1)
+        ends = np.repeat(pairs.starts + pairs.lengths, pairs.lengths)
+        values[:, BARE] = _sums(is_verb & (reach[tokens] > ends), pairs.lengths)
+        values[:, LOST] = _sums(is_verb & (heads == 0), pairs.lengths)
+        rarity = -network.vocabulary.shares[heads] - 9
+        values[:, RARITY] = _sums(np.where(is_verb & (heads > 0), rarity, 0), pairs.lengths)
         values[:, [UNALIGNED, UNALIGNED_LONG]] = parsed.unaligned
 
         sizes = _numbers([len(span.rows) for span in spans])
@@ -183,7 +195,7 @@ class NetworkJudge:
             chosen = kept[end - size : end].nonzero()[0]
             own_values = values[end - size : end][chosen]
             if flag is not None:
-                own_values[:, flag] = 1
+                own_values[:, flag], own_values[:, BARE] = 1, 0
             placed.append(Placed(span.start, span.rows, chosen.tolist(), own_values))
         placed.sort(key=lambda each: (each.start, each.rows.length))
         offsets = _numbers(counts.cumsum() - counts)

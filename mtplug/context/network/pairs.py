@@ -41,16 +41,29 @@ def verb_places(length: int, pvs: Iterable[PhrasalVerb]) -> list[Sequence[int]]:
 
 
 @inlined
-def _give_to_verb(linked: Numbers, particle: int, verb: int, binds: int, size: int) -> None:
-    """Aligners share a phrasal verb's translation out at random, so the verb takes it over."""
+def _give_to_verb(
+    linked: Numbers, particle: int, verb: int, binds: int, length: int, size: int
+) -> None:
+    """Aligners share a phrasal verb's translation out at random, so the verb takes it over.
+
+    It takes all if it has none, the words that both have, and those of a particle that `binds` if
+    only unaligned words lie between, as in `remonter le moral`.
+    """
     bare = True
     for at in range(size):
         bare = bare and not linked[verb, at]
-    for sweep in range(2 * size):
-        at = sweep if sweep < size else 2 * size - 1 - sweep
-        beside = (at and linked[verb, at - 1]) or (at + 1 < size and linked[verb, at + 1])
-        if linked[particle, at] and (bare or linked[verb, at] or (binds and beside)):
-            linked[particle, at], linked[verb, at] = 0, 1
+    for step in (1, -1):
+        reached = -1
+        for at in range(0 if step > 0 else size - 1, size if step > 0 else -1, step):
+            if linked[particle, at] and (bare or linked[verb, at] or (binds and reached >= 0)):
+                linked[particle, at] = 0
+                for between in range(at if reached < 0 else reached, at + step, step):
+                    linked[verb, between] = 1
+            if linked[verb, at]:
+                reached = at
+            else:
+                for source in range(length):
+                    reached = -1 if linked[source, at] else reached
 
 
 @kernel
@@ -74,9 +87,8 @@ def read_pairs(pairs: Pairs, places: Numbers) -> tuple[Numbers, Numbers]:
         for source in range(length):
             distance = places[start + source, VERB_DISTANCE]
             if 0 < distance <= source:
-                _give_to_verb(
-                    linked, source, source - distance, places[start + source, BINDS], size
-                )
+                binds = places[start + source, BINDS]
+                _give_to_verb(linked, source, source - distance, binds, length, size)
         anchor = start
         for at in range(size):
             anchors[word + at] = -1

@@ -13,7 +13,8 @@ from mtplug.tagging import PhrasalVerb
 
 SOURCE_PIECES = 7
 #: The columns of a target word's pieces.
-WORD, STEM, ROOT, ENDING, LAST_LETTER = range(TARGET_PIECES := 5)
+WORD, STEM, ENDING = range(3)
+TARGET_PIECES = 7
 #: A source word's translation is read up to this many words.
 OPTION_WORDS = 4
 #: Besides its head's pieces an option has its frame, alone and with two of them, and other words.
@@ -86,15 +87,11 @@ def source_pieces(each: SourceType, equivalents: Mapping[str, Sequence[str]]) ->
 
 
 def target_pieces(word: str) -> list[str]:
+    """The word, its stem and its ending, then a shorter and a longer start and two shorter ends."""
     word = word.lower()
-    stem = word[: min(5, max(3, len(word) - 2))]
-    return [
-        f"word {word}",
-        f"stem {stem}",
-        f"root {word[:7]}",
-        f"ending {word[-3:]}",
-        f"last {word[-1]}",
-    ]
+    starts = [f"start{size} {word[:size]}" for size in (4, 3, 6)]
+    ends = [f"end{size} {word[-size:]}" for size in (3, 2, 1)]
+    return [f"word {word}", starts[0], ends[0], *starts[1:], *ends[1:]]
 
 
 def common_pieces(pieces: Iterable[Iterable[str]], uses: Iterable[int]) -> dict[str, int]:
