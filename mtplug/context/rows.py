@@ -1,6 +1,6 @@
 """A source phrase's rows taken apart, and what a context model makes of them in a sentence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
@@ -107,8 +107,14 @@ class Placed(NamedTuple):
     values: Singles
 
 
-#: From a sentence's translations, as words, to a further score for each.
-Rescorer = Callable[[Sequence[Sequence[str]]], Singles]
+class Rescorer(Protocol):
+    """Judges the whole translations of one sentence."""
+
+    def scores(self, hypotheses: Sequence[Sequence[str]]) -> Singles:
+        """A further score for each."""
+
+    def sources(self, words: Sequence[str]) -> list[list[int]]:
+        """For each word of one, the places of the source words that it translates."""
 
 
 class Judged(NamedTuple):

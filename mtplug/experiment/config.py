@@ -103,6 +103,7 @@ class Train(Parallel):
     order: int = Field(5, ge=2, le=6)
     max_phrase_length: int = Field(5, ge=1, le=20)
     max_sentence_length: int = Field(80, ge=1, le=100)
+    network_tokens: PositiveInt | None = None
     first_pairs: PositiveInt | None = None
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from mtplug.experiment.config import Experiment, Parallel, Train
-from mtplug.experiment.setups import MOVED, PAIRS, PLAIN, Setup, parse_setup
+from mtplug.experiment.setups import MOVED, NETWORK, PAIRS, PLAIN, Setup, parse_setup
 from mtplug.experiment.steps.model import files_of, xml_mode
 from mtplug.lexicon import load_lexicon
 from mtplug.version import __version__
@@ -211,13 +211,20 @@ class _Planner:
             factored=self.experiment.text.factored,
         )
 
-    def context(self, variant: str) -> Step:
+    def context(self, setup: Setup) -> Step:
+        inputs: dict[str, Any] = {
+            "text": self.text(setup.text, "train"),
+            "alignment": self.alignment(setup.text),
+        }
+        if not setup.network:
+            return self._add(f"context/{setup.text}", "context.learn", tags=True, **inputs)
         return self._add(
-            f"context/{variant}",
-            "context.learn",
+            f"context/{setup.text}+{setup.network}",
+            "context.learn_network",
             tags=True,
-            text=self.text(variant, "train"),
-            alignment=self.alignment(variant),
+            phrasal_verbs=setup.network == NETWORK,
+            budget=self._train.network_tokens,
+            **inputs,
         )
 
     def engine(self, setup: Setup) -> Step:
@@ -247,7 +254,7 @@ class _Planner:
             rewrite=setup.rewrite,
             columns=setup.columns,
             entailment=self.entailment() if "entailment" in setup.columns else None,
-            context=self.context(setup.text) if "context" in setup.columns else None,
+            context=self.context(setup) if "context" in setup.columns else None,
         )
 
     def tuning(self, name: str, run: int) -> Step:
@@ -257,6 +264,7 @@ class _Planner:
         shared: dict[str, Any] = {"rows": rows, "text": text, "nbest": tune.nbest, "seed": run}
         if tune.optimizer == "auto" and not setup.long_steps:
             iterations = tune.baseline_iterations + tune.iterations
+            shared |= {"rescoring": engine} if setup.network else {}
             return self._add(f"tuned/{name}/{run}", "tuning.tune", iterations=iterations, **shared)
         warm = tune.baseline_iterations and not setup.from_defaults
         step = _MOSES_MIRA_STEP if setup.long_steps else tune.mira_step

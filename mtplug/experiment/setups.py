@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 PLAIN, MOVED, PAIRS = "plain", "moved", "pairs"
+NETWORK, NETWORK_WITHOUT_PV = "network", "network-without-pv"
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,8 @@ class Setup:
     """How the text is changed before training: "pairs", or a key of `steps.rewriting.REWRITES`."""
     columns: tuple[str, ...] = ()
     """What `annotate` adds to the phrase table."""
+    network: str | None = None
+    """Which network makes the context columns, if it is not the linear model."""
     from_defaults: bool = False
     """Tune from Moses' default weights instead of the tuned baseline's."""
     long_steps: bool = False
@@ -22,7 +25,7 @@ class Setup:
     @property
     def label(self) -> str:
         """The name of its engine, which setups that differ only in their tuning share."""
-        return "+".join([self.text, *self.columns])
+        return "+".join(filter(None, [self.text, *self.columns, self.network]))
 
     @property
     def rewrite(self) -> str | None:
@@ -32,6 +35,8 @@ class Setup:
 
 SETUPS = {
     "baseline": Setup(),
+    "full": Setup(columns=("context",), network=NETWORK),
+    "full-without-pv": Setup(columns=("context",), network=NETWORK_WITHOUT_PV),
     "static": Setup(text="joined"),
     "moved": Setup(text=MOVED),
     "bilingual": Setup(text=PAIRS),
@@ -55,7 +60,11 @@ def parse_setup(name: str) -> Setup:
     texts = {part.text for part in parts} - {PLAIN}
     if len(texts) > 1:
         raise ValueError(f"{name} joins setups that each change the training text; keep one")
+    models = {part.network for part in parts if "context" in part.columns}
+    if len(models) > 1:
+        raise ValueError(f"{name} joins setups that each bring a context model; keep one")
     return Setup(
+        network=models.pop() if models else None,
         text=texts.pop() if texts else PLAIN,
         columns=tuple(dict.fromkeys(column for part in parts for column in part.columns)),
         from_defaults=any(part.from_defaults for part in parts),

@@ -1,7 +1,6 @@
 """The network's columns, and the rows that it offers to a phrasal verb."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -9,9 +8,9 @@ import numpy as np
 
 from mtplug.context.network.layers import Numbers
 from mtplug.context.network.model import ContextNetwork
-from mtplug.context.network.pairs import Pairs, pasts, read_pairs, verb_places
+from mtplug.context.network.pairs import Pairs, pasts, read_pairs, sum_runs, verb_places
 from mtplug.context.network.pieces import source_types
-from mtplug.context.network.rescoring import Chart, Reading, rescore
+from mtplug.context.network.rescoring import Chart, NetworkRescorer
 from mtplug.context.rows import Judged, PhraseRows, Placed, Singles, Span
 from mtplug.tagging import PhrasalVerb
 
@@ -28,7 +27,9 @@ _START = {
     "lost": -0.5,
     "pv_rarity": 0.05,
 }
-CHOICE, PV_CHOICE, FLUENCY, UNALIGNED, UNALIGNED_LONG, OFFERED, DROPPED, BARE, LOST, RARITY = range(len(_START))
+CHOICE, PV_CHOICE, FLUENCY, UNALIGNED, UNALIGNED_LONG, OFFERED, DROPPED, BARE, LOST, RARITY = range(
+    len(_START)
+)
 #: A span keeps so many rows, and none whose merit is so far below the best.
 _KEPT, _BEAM = 15, 12.0
 _OFFERS = 12
@@ -50,12 +51,6 @@ class _Parsed(NamedTuple):
 
 def _numbers(values: Sequence[object]) -> Numbers:
     return np.array(values, np.int32)
-
-
-def _sums(values: Singles, counts: Numbers) -> Singles:
-    """The sums of runs of `counts` values."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return np.bincount(owners, values, len(counts)).astype(np.float32)
 
 
 def _like(template: PhraseRows, targets: Sequence[str], shares: Sequence[float]) -> PhraseRows:
@@ -147,6 +142,7 @@ class NetworkJudge:
     ) -> Judged:
         if not spans:
             return Judged([])
+        pvs = pvs if self.network.record["phrasal_verbs"] else []
         network, places = self.network, _numbers(verb_places(len(words), pvs))
         # One sentence at a time, since BLAS rounds differently in batches of other sizes.
         states, _ = network.read(network.vocabulary.of_types(source_types(words, pvs))[:, None])
@@ -167,17 +163,17 @@ class NetworkJudge:
         in_pv = np.zeros(len(words), np.bool_)
         in_pv[[at for pv in pvs for at in (pv.verb, *pv.particles)]] = True
         values = np.zeros((len(pairs.starts), len(self.columns)), np.float32)
-        values[:, CHOICE] = _sums(scores, pairs.lengths)
-        values[:, PV_CHOICE] = _sums(np.where(in_pv[tokens], scores, 0), pairs.lengths)
+        values[:, CHOICE] = sum_runs(scores, pairs.lengths)
+        values[:, PV_CHOICE] = sum_runs(np.where(in_pv[tokens], scores, 0), pairs.lengths)
         reach = np.zeros(len(words), np.int32)
         for pv in pvs:
             reach[pv.verb] = pv.particles[-1] + 1
         is_verb, heads = reach[tokens] > 0, options.max(axis=1)
         ends = np.repeat(pairs.starts + pairs.lengths, pairs.lengths)
-        values[:, BARE] = _sums(is_verb & (reach[tokens] > ends), pairs.lengths)
-        values[:, LOST] = _sums(is_verb & (heads == 0), pairs.lengths)
+        values[:, BARE] = sum_runs(is_verb & (reach[tokens] > ends), pairs.lengths)
+        values[:, LOST] = sum_runs(is_verb & (heads == 0), pairs.lengths)
         rarity = -network.vocabulary.shares[heads] - 9
-        values[:, RARITY] = _sums(np.where(is_verb & (heads > 0), rarity, 0), pairs.lengths)
+        values[:, RARITY] = sum_runs(np.where(is_verb & (heads > 0), rarity, 0), pairs.lengths)
         values[:, [UNALIGNED, UNALIGNED_LONG]] = parsed.unaligned
 
         sizes = _numbers([len(span.rows) for span in spans])
@@ -187,7 +183,9 @@ class NetworkJudge:
         own, anchors, counts = pairs.words[wanted], anchors[wanted], pairs.word_counts[kept]
         if len(own):
             past = pasts(own, anchors, counts, pairs.starts[kept], places, 0)
-            values[kept, FLUENCY] = _sums(network.word_scores(states, own, anchors, past), counts)
+            values[kept, FLUENCY] = sum_runs(
+                network.word_scores(states, own, anchors, past), counts
+            )
         placed = []
         for span, flag, end, size in zip(
             spans, flags, sizes.cumsum().tolist(), sizes.tolist(), strict=True
@@ -204,7 +202,7 @@ class NetworkJudge:
         starts, ends = pairs.starts[kept], (pairs.starts + pairs.lengths)[kept]
         columns = (column[order] for column in (starts, ends, -merit[kept] / 2, offsets, counts))
         chart = Chart(own[offsets[order]], *columns, own, anchors)
-        return Judged(placed, partial(rescore, network, Reading(states, places, chart)))
+        return Judged(placed, NetworkRescorer(network, states, places, chart))
 
 
 def _best_of_each(merit: Singles, sizes: Numbers) -> np.ndarray:

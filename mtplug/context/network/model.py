@@ -202,7 +202,9 @@ class ContextNetwork:
         own = self.weights
         anchored, unanchor = layers.dense(own.to_word, states, learner)
         past, unembed = self._embed(own.past, self.vocabulary.of_pasts(pasts), learner)
-        hidden, unpast = layers.dense(own.from_past, past.reshape(len(pasts), -1), learner)
+        hidden, unpast = layers.dense(
+            own.from_past, past.reshape(len(pasts), len(own.from_past) - 1), learner
+        )
         hidden += anchored[anchors]
         queries, unquery = layers.rectified(own.word_query, hidden, learner)
 

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mtplug.context.network.layers import Numbers
 from mtplug.context.network.pieces import OPTION_WORDS
+from mtplug.context.rows import Singles
 from mtplug.support.kernels import inlined, kernel
 from mtplug.tagging import PhrasalVerb
 
@@ -38,6 +40,12 @@ def verb_places(length: int, pvs: Iterable[PhrasalVerb]) -> list[Sequence[int]]:
         for at in pv.particles:
             places[at] = at - pv.verb, int(pv.kind != "prepositional")
     return places
+
+
+def sum_runs(values: NDArray[np.generic], counts: Numbers) -> Singles:
+    """The sums of runs of `counts` values."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return np.bincount(owners, values, len(counts)).astype(np.float32)
 
 
 @inlined

@@ -4,16 +4,18 @@ moses2 does not say which rows made a hypothesis, so they are found again by a s
 """
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from mtplug.context.network.layers import Numbers
 from mtplug.context.network.model import ContextNetwork
-from mtplug.context.network.pairs import pasts
+from mtplug.context.network.pairs import PAST_COLUMNS, VERB_DISTANCE, pasts, sum_runs
 from mtplug.context.rows import Singles
 from mtplug.support.kernels import kernel
 
+_MIXERS = np.random.default_rng(0).integers(1 << 62, size=PAST_COLUMNS + 2)
 _JUMP_COST, _STRAY_COST = 1.0, 50.0
 
 
@@ -29,14 +31,6 @@ class Chart(NamedTuple):
     word_counts: Numbers
     words: Numbers
     anchors: Numbers
-
-
-class Reading(NamedTuple):
-    """What the network has made of a sentence."""
-
-    states: Singles
-    places: Numbers
-    chart: Chart
 
 
 @kernel
@@ -108,24 +102,31 @@ def anchor_words(chart: Chart, length: int, words: Numbers, word_counts: Numbers
     return anchors
 
 
-def rescore(
-    network: ContextNetwork, reading: Reading, hypotheses: Sequence[Sequence[str]]
-) -> Singles:
-    """The log probability of each hypothesis' words."""
-    counts = np.array(list(map(len, hypotheses)), np.int32)
-    vocabulary = network.vocabulary
-    words = np.array(vocabulary.word_numbers([w for each in hypotheses for w in each]), np.int32)
-    if not len(words):
-        return np.zeros(len(counts), np.float32)
-    anchors = anchor_words(reading.chart, len(reading.places), words, counts)
-    past = pasts(words, anchors, counts, np.zeros_like(counts), reading.places, vocabulary.edge)
-    # The hypotheses have most of their words in common.
-    keys = np.column_stack([past, words, anchors]) @ _MIXERS
-    _, distinct, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    scores = network.word_scores(reading.states, words[distinct], anchors[distinct], past[distinct])
-    return np.bincount(
-        np.repeat(np.arange(len(counts)), counts), scores[inverse], len(counts)
-    ).astype(np.float32)
+class NetworkRescorer(NamedTuple):
+    """What the network has made of a sentence, kept until Moses has translated it."""
 
+    network: ContextNetwork
+    states: Singles
+    places: Numbers
+    chart: Chart
 
-_MIXERS = np.random.default_rng(0).integers(1 << 62, size=8)
+    def _anchored(self, hypotheses: Sequence[Sequence[str]]) -> tuple[Numbers, Numbers, Numbers]:
+        counts = np.array(list(map(len, hypotheses)), np.int32)
+        numbers = self.network.vocabulary.word_numbers(list(chain.from_iterable(hypotheses)))
+        words = np.array(numbers, np.int32)
+        return words, anchor_words(self.chart, len(self.places), words, counts), counts
+
+    def scores(self, hypotheses: Sequence[Sequence[str]]) -> Singles:
+        """The log probability of each hypothesis' words."""
+        words, anchors, counts = self._anchored(hypotheses)
+        edge = self.network.vocabulary.edge
+        past = pasts(words, anchors, counts, np.zeros_like(counts), self.places, edge)
+        # The hypotheses have most of their words in common.
+        keys = np.column_stack([past, words, anchors]) @ _MIXERS
+        _, once, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        scores = self.network.word_scores(self.states, words[once], anchors[once], past[once])
+        return sum_runs(scores[inverse], counts)
+
+    def sources(self, words: Sequence[str]) -> list[list[int]]:
+        units = np.arange(len(self.places)) - self.places[:, VERB_DISTANCE]
+        return [np.flatnonzero(units == units[at]).tolist() for at in self._anchored([words])[1]]

@@ -129,7 +129,7 @@ class _Trainer:
         return choice_loss / tokens.size, word_loss / len(words)
 
 
-def fit(examples: Examples, seed: int, budget: int = TOKEN_BUDGET) -> ContextNetwork:
+def fit(examples: Examples, seed: int, budget: int) -> ContextNetwork:
     """Train with steps that shrink to nothing as the budget is spent."""
     trainer, lengths = _Trainer(examples, Sizes(), seed), examples.pairs.lengths
     budget, spent = min(budget, MOST_PASSES * len(examples.types)), 0
@@ -166,13 +166,13 @@ def train_network(
     output: StrPath,
     *,
     tagger: Tagger | None,
-    budget: int = TOKEN_BUDGET,
+    budget: int | None = None,
     seed: int = 1,
 ) -> ContextNetwork:
     """Train on word-aligned text and save the network. With no tagger it knows no phrasal verb."""
     with raw_output(output) as stream:
         equivalents = equivalents_of(tagger.lexicon) if tagger else {}
         examples = read_examples(read_tagged(source, target, alignment, tagger), equivalents)
-        network = fit(examples, seed, budget)
+        network = fit(examples, seed, budget or TOKEN_BUDGET)
         stream.write(network.to_bytes())
     return network

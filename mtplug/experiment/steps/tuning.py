@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import count, takewhile
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -12,16 +13,19 @@ from mtplug import evaluation
 from mtplug.experiment.folder import write_json
 from mtplug.experiment.programs import MERT_MOSES, moses, run, step_threads
 from mtplug.experiment.steps.model import read_model, write_model
-from mtplug.experiment.steps.text import WORDS
+from mtplug.experiment.steps.text import SOURCE, WORDS
 from mtplug.io.reading import read_lines
 from mtplug.moses.config.components import read_components
 from mtplug.moses.config.ini import MosesConfig
 from mtplug.moses.config.weights import read_weights, write_all_weights
 from mtplug.moses.config.widening import Layout, adopt_weights, layouts, table_layout
+from mtplug.moses.nbest import NBest, read_nbest
 from mtplug.support.errors import MtplugError
 from mtplug.translation.engine.decoder import Decoder
+from mtplug.translation.engine.engine import Engine
 from mtplug.translation.engine.rows import INPUT
-from mtplug.translation.system import INI, UNKNOWN_WORDS, System
+from mtplug.translation.engine.second_pass import RESCORER, SecondPass, rescored
+from mtplug.translation.system import INI, SECOND_PASS, UNKNOWN_WORDS, System
 
 OUTCOME = "tuning.json"
 _MIRA_EPOCHS = 20
@@ -67,29 +71,49 @@ def _decoder(rows: Path) -> Decoder:
     return Decoder(moses(f"bin/{system.program}"), system.pop_limit)
 
 
-def tune(folder: Path, rows: Path, text: Path, iterations: int, nbest: int, seed: int) -> None:
-    """Tune from the model's own weights until they settle."""
+def tune(
+    folder: Path,
+    rows: Path,
+    text: Path,
+    iterations: int,
+    nbest: int,
+    seed: int,
+    rescoring: Path | None = None,
+) -> None:
+    """Tune from the model's own weights until they settle, then the `rescoring` engine's pass."""
     from mtplug.experiment.tuning import optimiser
 
     config, decoder, lists = read_model(rows), _decoder(rows), Path("n-best")
     options = ["-threads", str(step_threads()), "-n-best-list", str(lists), str(nbest), "distinct"]
+    in_force: Mapping[str, Sequence[float]] = {}
 
     def put_in_force(weights: Mapping[str, Sequence[float]]) -> None:
+        nonlocal in_force
+        in_force = weights
         write_all_weights(config, {name: [f"{w:.6g}" for w in weights[name]] for name in weights})
         write_model(folder, config)
 
-    def decode(weights: Mapping[str, Sequence[float]]) -> bytes:
-        put_in_force(weights)
-        if failure := decoder.run(folder, Path(INI), rows / INPUT, options).failure:
-            raise MtplugError(f"{decoder.program.name} failed: {failure}")
-        return (folder / lists).read_bytes()
+    def decode(weights: Mapping[str, Sequence[float]]) -> NBest:
+        if weights != in_force:
+            put_in_force(weights)
+            if failure := decoder.run(folder, Path(INI), rows / INPUT, options).failure:
+                raise MtplugError(f"{decoder.program.name} failed: {failure}")
+        return read_nbest((folder / lists).read_bytes(), weights)
 
     start = {name: list(map(float, values)) for name, values in read_weights(config).items()}
     references = list(read_lines(text / WORDS))
     tuning = optimiser.tune(decode, references, start, seed=seed, iterations=iterations)
+    outcome = Outcome(tuning.bleu, tuning.history)
+    if rescoring:
+        with Engine(rescoring) as engine, TemporaryDirectory(dir=folder) as scratch:
+            rescorers = engine.write_batch(read_lines(text / SOURCE), Path(scratch))
+        scored = rescored(decode(tuning.weights), rescorers)
+        second = optimiser.rerank(scored, references, tuning.weights | {RESCORER: [0.0]})
+        write_json(folder / SECOND_PASS, asdict(SecondPass(nbest, second.weights)))
+        outcome = Outcome(second.bleu, tuning.history)
     put_in_force(tuning.weights)
     (folder / lists).unlink()
-    write_json(folder / OUTCOME, asdict(Outcome(tuning.bleu, tuning.history)))
+    write_json(folder / OUTCOME, asdict(outcome))
 
 
 def _layouts(config: MosesConfig) -> dict[str, Layout]:

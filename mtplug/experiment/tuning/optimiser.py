@@ -4,7 +4,7 @@ Each hypothesis of a sentence gets a probability from its score, and L-BFGS rais
 expected counts. Unlike MERT's objective this one is smooth, so runs agree with each other.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +12,13 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from mtplug.evaluation.metrics.formulas import BLEU_ORDERS, WordCounts
-from mtplug.experiment.tuning.pool import Doubles, Pool, Weights
+from mtplug.experiment.tuning.pool import Pool, Weights
+from mtplug.moses.nbest import Doubles, NBest
 
 #: The cost of large weights, for each tuning sentence fewer. It keeps the probabilities soft.
-_SHRINKAGE = 0.03
+_SHRINKAGE = 0.06
 #: The cost of leaving the last weights, near which alone the lists are a good guide.
-_CAUTION = 0.0004
+_CAUTION, _RERANKING_CAUTION = 0.0004, 0.00005
 #: A feature that hardly varies is charged as if it varied this much, so its weight stays modest.
 _LEAST_SPREAD = 0.3
 #: Scores are Moses' times this when probabilities are first drawn from them.
@@ -35,10 +36,6 @@ class Tuning(NamedTuple):
     bleu: float
     history: list[float]
 
-    @property
-    def start_bleu(self) -> float:
-        return self.history[0]
-
 
 def _log_bleu(counts: Doubles) -> tuple[float, Doubles]:
     """The logarithm of BLEU, with the corner of its brevity penalty rounded, and its gradient."""
@@ -52,7 +49,7 @@ def _log_bleu(counts: Doubles) -> tuple[float, Doubles]:
     return float(value), gradient
 
 
-def optimise(pool: Pool, last: Doubles, caution: float = _CAUTION) -> Doubles:
+def optimise(pool: Pool, last: Doubles, caution: float) -> Doubles:
     """Better weights for the pool, on the scale of `last`, which they stay near."""
     sizes = np.diff(pool.starts, append=len(pool.sentences))
     means = np.add.reduceat(pool.features, pool.starts) / sizes[:, None]
@@ -85,32 +82,37 @@ def _normalised(vector: Doubles) -> Doubles:
 
 
 def tune(
-    decode: Callable[[Weights], bytes],
+    decode: Callable[[Weights], NBest],
     references: Sequence[str],
-    start: Mapping[str, Sequence[float]],
+    start: Weights,
     *,
     seed: int = 1,
     iterations: int = 10,
-    frozen: Collection[str] = (),
 ) -> Tuning:
     """Decode and optimise by turns, until the weights settle or for `iterations` passes.
 
     `decode` gives Moses' n-best lists of the tuning set under some weights. The seed jitters the
     first step, so that runs explore different hypotheses.
     """
-    pool, random = Pool(references, start, frozen), np.random.default_rng(seed)
-    tried = [{name: list(values) for name, values in start.items()}]
-    history = [pool.add(decode(tried[0]), tried[0])]
+    pool, random = Pool(references, decode(start), start), np.random.default_rng(seed)
+    tried, history = [start], pool.history
     while len(tried) < iterations:
         last = _normalised(pool.vector(tried[-1]))
-        found = _normalised(optimise(pool, last))
+        found = _normalised(optimise(pool, last, _CAUTION))
         if len(tried) == 1:
             found = _normalised(found * random.lognormal(0, _JITTER, len(found)))
         elif len(tried) > 2 and pool.bleu_of(found) - pool.bleu_of(last) < _SETTLED:
             break
-        tried.append(tried[0] | pool.named(found))
-        history.append(pool.add(decode(tried[-1]), tried[-1]))
+        tried.append(start | pool.named(found))
+        pool.add(decode(tried[-1]), tried[-1])
     # The last weights rest on the most hypotheses, and a slightly higher BLEU before them is luck.
-    kept = max(n for n, value in enumerate(history) if value >= max(history) - _TOLERATED_LOSS)
-    kept = kept if history[kept] >= history[0] else int(np.argmax(history))
+    good_enough = max(max(history) - _TOLERATED_LOSS, history[0])
+    kept = max(number for number, value in enumerate(history) if value >= good_enough)
     return Tuning(tried[kept], history[kept], history)
+
+
+def rerank(lists: NBest, references: Sequence[str], start: Weights) -> Tuning:
+    """Weights for choosing again within the lists that `start` gave. Nothing is decoded."""
+    pool = Pool(references, lists, start)
+    found = _normalised(optimise(pool, _normalised(pool.vector(start)), _RERANKING_CAUTION))
+    return Tuning(pool.named(found), pool.bleu_of(found), pool.history)

@@ -215,8 +215,11 @@ class Engine:
         if parts and second:
             lists, weights = (folder / _LISTS).read_bytes(), read_weights(self.config)
             for index, words in second.winners(lists, rescorers, weights).items():
-                if words != [word for phrase in translations[index] for word in phrase.words]:
-                    translations[index] = [Phrase(words, range(len(parts[index].sentence.words)))]
+                first = [word for phrase in translations[index] for word in phrase.words]
+                if words != first and (rescorer := rescorers[index]):
+                    translations[index] = list(
+                        map(Phrase, ([w] for w in words), rescorer.sources(words))
+                    )
         shutil.rmtree(folder)
         return translations
 

@@ -1,11 +1,12 @@
 """Choosing again among Moses' best hypotheses, with a score that Moses cannot compute."""
 
-import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from mtplug.moses.nbest import NBest, read_nbest
 from mtplug.moses.tokens import split_tokens
 
 if TYPE_CHECKING:
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
 
 #: The name of the rescorer's score among the weights.
 RESCORER = "Rescorer"
-_FEATURE = re.compile(r"(\S+)=((?: [^\s=]+(?!\S))+)")
 
 
 @dataclass(frozen=True)
@@ -29,27 +29,21 @@ class SecondPass:
         rescorers: "Sequence[Rescorer | None]",
         first_weights: Mapping[str, Sequence[str]],
     ) -> dict[int, list[str]]:
-        """The best hypothesis of each sentence that has a rescorer, by the sentence's index."""
-        changes = {
-            name: [new - float(old) for new, old in zip(self.weights[name], first, strict=True)]
-            for name, first in first_weights.items()
-            if name in self.weights
-        }
-        hypotheses: dict[int, list[list[str]]] = defaultdict(list)
-        scores: dict[int, list[float]] = defaultdict(list)
-        for line in filter(None, lists.decode(errors="replace").split("\n")):
-            number, words, features, total = line.split("|||")[:4]
-            hypotheses[int(number)].append(split_tokens(words))
-            # Starting from Moses' total keeps what it does not list, such as unknown words.
-            gains = (
-                change * float(value)
-                for name, values in _FEATURE.findall(features)
-                for change, value in zip(changes.get(name, ()), values.split(), strict=False)
-            )
-            scores[int(number)].append(float(total) + sum(gains))
-        (weight,), winners = self.weights[RESCORER], {}
-        for index, own in hypotheses.items():
-            if rescorer := rescorers[index]:
-                totals = weight * rescorer(own).astype(float) + scores[index]
-                winners[index] = own[int(totals.argmax())]
-        return winners
+        """The best hypothesis of each sentence, by the sentence's index."""
+        found = rescored(read_nbest(lists, first_weights), rescorers)
+        # Starting from Moses' total keeps what it does not list, such as unknown words.
+        scores = found.totals.copy()
+        for name, values in found.features.items():
+            change = np.subtract(self.weights[name], np.array(first_weights.get(name, 0), float))
+            scores += (values * change).sum(axis=1)
+        best = {index: own.start + int(scores[own].argmax()) for index, own in found.lists()}
+        return {index: split_tokens(found.texts[at]) for index, at in best.items()}
+
+
+def rescored(lists: NBest, rescorers: "Sequence[Rescorer | None]") -> NBest:
+    """The lists with one more feature, which is 0 for a sentence that has no rescorer."""
+    values = np.zeros((len(lists.texts), 1))
+    for index, own in lists.lists():
+        if rescorer := rescorers[index]:
+            values[own, 0] = rescorer.scores(list(map(split_tokens, lists.texts[own])))
+    return lists._replace(features=lists.features | {RESCORER: values})
