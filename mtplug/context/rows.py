@@ -14,6 +14,7 @@ from mtplug.tagging import PhrasalVerb
 Singles = NDArray[np.float32]
 Links = tuple[tuple[int, int], ...]
 SEPARATOR = b"|||"
+RESCORER_WIDTH = 2
 _SHORT_WORD = 3
 
 
@@ -111,7 +112,7 @@ class Rescorer(Protocol):
     """Judges the whole translations of one sentence."""
 
     def scores(self, hypotheses: Sequence[Sequence[str]]) -> Singles:
-        """A further score for each."""
+        """Further scores, as (hypotheses, `RESCORER_WIDTH`)."""
 
     def sources(self, words: Sequence[str]) -> list[list[int]]:
         """For each word of one, the places of the source words that it translates."""

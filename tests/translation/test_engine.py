@@ -1,5 +1,6 @@
 import json
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -123,8 +124,8 @@ def test_equal_rows_get_slightly_different_scores():
 @pytest.mark.parametrize(("weights", "winner"), [([1, 0], "a"), ([-1, 0], "b c"), ([1, 2], "b c")])
 def test_a_second_pass_weighs_features_and_its_own_score(weights, winner):
     lists = b"0 ||| a ||| F= 0 G= 1 1 ||| 0\n0 ||| b c ||| F= -1 G= 1 1 ||| -1\n"
-    second = SecondPass(2, {"F": weights[:1], "Rescorer": weights[1:]})
-    rescorers = [lambda hypotheses: np.array([len(words) for words in hypotheses])]
+    second = SecondPass(2, {"F": weights[:1], "Rescorer": [weights[1], 0]})
+    rescorers = [SimpleNamespace(scores=lambda found: np.array([[len(w), 0] for w in found]))]
     assert second.winners(lists, rescorers, {"F": ["1"]}) == {0: winner.split()}
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtplug.context.network.layers import Numbers
-from mtplug.context.network.model import ContextNetwork
+from mtplug.context.network.model import ContextNetwork, Targets
 from mtplug.context.network.pairs import Pairs, pasts, read_pairs, sum_runs, verb_places
 from mtplug.context.network.pieces import source_types
 from mtplug.context.network.rescoring import Chart, NetworkRescorer
@@ -183,9 +183,8 @@ class NetworkJudge:
         own, anchors, counts = pairs.words[wanted], anchors[wanted], pairs.word_counts[kept]
         if len(own):
             past = pasts(own, anchors, counts, pairs.starts[kept], places, 0)
-            values[kept, FLUENCY] = sum_runs(
-                network.word_scores(states, own, anchors, past), counts
-            )
+            predicted, _ = network.predict(states, Targets(own, anchors, past))
+            values[kept, FLUENCY] = sum_runs(network.word_scores(predicted.queries, own), counts)
         placed = []
         for span, flag, end, size in zip(
             spans, flags, sizes.cumsum().tolist(), sizes.tolist(), strict=True

@@ -1,7 +1,8 @@
 """The context network and its file. See docs/formats/context-model.md.
 
 A bidirectional LSTM reads the sentence. From a token's state, one head scores the options that the
-token may become. The other scores a target word anchored there, given the target words before it.
+token may become. The other scores a target word anchored there, given the target words before it,
+and points at the next anchor.
 """
 
 import hashlib
@@ -15,6 +16,7 @@ import numpy as np
 
 from mtplug.context.network import layers
 from mtplug.context.network.layers import Backward, Learner, Numbers
+from mtplug.context.network.ordering import KEY_SIZE, POINTER_SIZE
 from mtplug.context.network.pairs import JUMP, JUMPS, PAST_COLUMNS
 from mtplug.context.network.pieces import (
     ENDING,
@@ -57,6 +59,7 @@ class Weights(NamedTuple):
     from_past: Singles
     word_query: Singles
     words: Singles
+    turns: Singles
 
     @staticmethod
     def shapes(sources: int, targets: int, sizes: Sizes) -> dict[str, tuple[int, ...]]:
@@ -69,12 +72,29 @@ class Weights(NamedTuple):
             "to_choice": (read, sizes.hidden),
             "choice_query": (sizes.hidden + 1, sizes.target),
             "options": (1 + targets + FRAME_ROWS, sizes.target),
-            "to_word": (read, sizes.hidden),
+            "to_word": (read, sizes.hidden + KEY_SIZE),
             "past": (1 + targets + JUMPS, sizes.past),
             "from_past": (PAST_COLUMNS * sizes.past + 1, sizes.hidden),
-            "word_query": (sizes.hidden + 1, sizes.target),
+            "word_query": (sizes.hidden + 1, sizes.target + POINTER_SIZE),
             "words": (1 + targets, sizes.target),
+            "turns": (1 + targets, POINTER_SIZE),
         }
+
+
+class Targets(NamedTuple):
+    """Target words, each with its anchor's row among the states, and its past."""
+
+    words: Numbers
+    anchors: Numbers
+    pasts: Numbers
+
+
+class Prediction(NamedTuple):
+    """A query and a pointer for each target word, and a key for each source token."""
+
+    queries: Singles
+    pointers: Singles
+    keys: Singles
 
 
 class Offers(NamedTuple):
@@ -135,12 +155,12 @@ class Vocabulary:
         return priors
 
     @cached_property
-    def _of_past_word(self) -> Numbers:
+    def of_past_word(self) -> Numbers:
         return np.ascontiguousarray(self.of_word[:, [WORD, STEM, ENDING]])
 
     def of_pasts(self, pasts: Numbers) -> Numbers:
         """The pieces of each column of each past, one row for each."""
-        pieces = self._of_past_word[pasts]
+        pieces = self.of_past_word[pasts]
         pieces[:, JUMP] = 0
         pieces[:, JUMP, 0] = np.where(pasts[:, JUMP], pasts[:, JUMP] + len(self.target_pieces), 0)
         return pieces.reshape(-1, pieces.shape[2])
@@ -195,25 +215,29 @@ class ContextNetwork:
         queries, second = layers.rectified(self.weights.choice_query, hidden, learner)
         return queries, lambda gradient: first(second(gradient))
 
-    def word_queries(
-        self, states: Singles, anchors: Numbers, pasts: Numbers, learner: Learner | None = None
-    ) -> tuple[Singles, Backward]:
-        """Likewise for each target word. Its score is close to its log probability."""
-        own = self.weights
-        anchored, unanchor = layers.dense(own.to_word, states, learner)
+    def predict(
+        self, states: Singles, targets: Targets, learner: Learner | None = None
+    ) -> tuple[Prediction, Callable[[Prediction], Singles]]:
+        """What is expected of each target word and of the next one's anchor."""
+        own, (words, anchors, pasts) = self.weights, targets
+        projected, unproject = layers.dense(own.to_word, states, learner)
+        anchored, keys = np.split(projected, [-KEY_SIZE], axis=1)
         past, unembed = self._embed(own.past, self.vocabulary.of_pasts(pasts), learner)
-        hidden, unpast = layers.dense(
-            own.from_past, past.reshape(len(pasts), len(own.from_past) - 1), learner
-        )
+        past = past.reshape(len(pasts), len(own.from_past) - 1)
+        hidden, unpast = layers.dense(own.from_past, past, learner)
         hidden += anchored[anchors]
-        queries, unquery = layers.rectified(own.word_query, hidden, learner)
+        outputs, unoutput = layers.rectified(own.word_query, hidden, learner)
+        queries, pointers = np.split(outputs, [-POINTER_SIZE], axis=1)
+        turns, unturn = self._embed(own.turns, self.vocabulary.of_past_word[words], learner)
 
-        def backward(gradient: Singles) -> Singles:
-            for_hidden = unquery(gradient)
+        def backward(slopes: Prediction) -> Singles:
+            unturn(slopes.pointers)
+            for_hidden = unoutput(np.hstack([slopes.queries, slopes.pointers]))
             unembed(unpast(for_hidden))
-            return unanchor(layers.sum_by(for_hidden, anchors, len(states)))
+            for_anchored = layers.sum_by(for_hidden, anchors, len(states))
+            return unproject(np.hstack([for_anchored, slopes.keys]))
 
-        return queries, backward
+        return Prediction(queries.copy(), pointers + turns, keys.copy()), backward
 
     def option_scores(self, queries: Singles, tokens: Numbers, options: Numbers) -> Singles:
         """The score of each option as the translation of its token."""
@@ -221,13 +245,11 @@ class ContextNetwork:
         scores = layers.dot_pieces(self.weights.options, pieces, queries, tokens)
         return scores + self.vocabulary.option_priors(options)
 
-    def word_scores(
-        self, states: Singles, words: Numbers, anchors: Numbers, pasts: Numbers
-    ) -> Singles:
-        vectors = layers.sum_pieces(self.weights.words, self.vocabulary.of_word[words])
-        queries, _ = self.word_queries(states, anchors, pasts)
-        scores: Singles = np.vecdot(queries, vectors) + self.vocabulary.shares[words]
-        return np.minimum(scores, 0)
+    def word_scores(self, queries: Singles, words: Numbers) -> Singles:
+        """About the log probability of each word, since training keeps their sum near 1."""
+        pieces, each = self.vocabulary.of_word[words], np.arange(len(words), dtype=np.int32)
+        scores = layers.dot_pieces(self.weights.words, pieces, queries, each)
+        return np.minimum(scores + self.vocabulary.shares[words], 0)
 
     @cached_property
     def sha256(self) -> str:

@@ -115,6 +115,12 @@ def read_pairs(pairs: Pairs, places: Numbers) -> tuple[Numbers, Numbers]:
     return options, anchors
 
 
+@inlined
+def jump_class(jump: int) -> int:
+    """From 1, since 0 is a jump that is not known."""
+    return min(max(jump, -_LONGEST_JUMP), _LONGEST_JUMP) + _LONGEST_JUMP + 1
+
+
 @kernel
 def pasts(
     words: Numbers,
@@ -141,7 +147,7 @@ def pasts(
             found[at, PARTNER], partners[unit] = partners[unit], max(partners[unit], words[at])
             if at > first or edge:
                 jump = anchors[at] - (anchors[at - 1] if at > first else starts[pair] - 1)
-                found[at, JUMP] = min(max(jump, -_LONGEST_JUMP), _LONGEST_JUMP) + _LONGEST_JUMP + 1
+                found[at, JUMP] = jump_class(jump)
         for at in range(first, last):
             partners[anchors[at] - places[anchors[at], VERB_DISTANCE]] = 0
         first = last

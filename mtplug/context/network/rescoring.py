@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mtplug.context.network.layers import Numbers
-from mtplug.context.network.model import ContextNetwork
+from mtplug.context.network.model import ContextNetwork, Targets
+from mtplug.context.network.ordering import Paths, follow
 from mtplug.context.network.pairs import PAST_COLUMNS, VERB_DISTANCE, pasts, sum_runs
 from mtplug.context.rows import Singles
 from mtplug.support.kernels import kernel
@@ -117,15 +118,20 @@ class NetworkRescorer(NamedTuple):
         return words, anchor_words(self.chart, len(self.places), words, counts), counts
 
     def scores(self, hypotheses: Sequence[Sequence[str]]) -> Singles:
-        """The log probability of each hypothesis' words."""
+        """For each hypothesis, the log probabilities of its words and of their order."""
         words, anchors, counts = self._anchored(hypotheses)
         edge = self.network.vocabulary.edge
         past = pasts(words, anchors, counts, np.zeros_like(counts), self.places, edge)
         # The hypotheses have most of their words in common.
         keys = np.column_stack([past, words, anchors]) @ _MIXERS
         _, once, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        scores = self.network.word_scores(self.states, words[once], anchors[once], past[once])
-        return sum_runs(scores[inverse], counts)
+        targets = Targets(words[once], anchors[once], past[once])
+        predicted, _ = self.network.predict(self.states, targets)
+        fluency = self.network.word_scores(predicted.queries, targets.words)[inverse]
+        paths = Paths(counts, np.zeros_like(counts), anchors, inverse.astype(np.int32))
+        pointers, keys = predicted.pointers, predicted.keys[:, None].copy()
+        order = follow(paths, pointers, keys, pointers[:0], keys[:0])
+        return np.column_stack([sum_runs(fluency, counts), order])
 
     def sources(self, words: Sequence[str]) -> list[list[int]]:
         units = np.arange(len(self.places)) - self.places[:, VERB_DISTANCE]

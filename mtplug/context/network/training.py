@@ -9,7 +9,8 @@ from threadpoolctl import threadpool_limits
 from mtplug.context.corpus import read_tagged
 from mtplug.context.network.examples import Examples, as_offers, read_examples, widened_groups
 from mtplug.context.network.layers import NO_PIECE, Learner, Numbers
-from mtplug.context.network.model import ContextNetwork, Sizes, Weights
+from mtplug.context.network.model import ContextNetwork, Prediction, Sizes, Targets, Weights
+from mtplug.context.network.ordering import Paths, follow
 from mtplug.context.network.pairs import JUMP, PARTNER, PAST_WORDS
 from mtplug.context.network.softmax import Groups, SampledSoftmax
 from mtplug.io.reading import StrPath
@@ -27,7 +28,7 @@ _DROPOUT = 0.15
 _SHORT_PAST = 0.25
 _WARM_UP_BATCHES = 100
 _OPTION_PULL, _WORD_PULL = 0.02, 0.1
-_TABLES = {"source": 0.1, "past": 0.1, "options": 0.0, "words": 0.0}
+_TABLES = {"source": 0.1, "past": 0.1, "options": 0.0, "words": 0.0, "turns": 0.0}
 
 
 def _first_weights(examples: Examples, sizes: Sizes, random: np.random.Generator) -> Weights:
@@ -99,8 +100,8 @@ class _Trainer:
         # A rare piece is often hidden, so that the network learns to do without it.
         self._hiding = 0.02 + 1.5 / (examples.piece_uses + 3)
 
-    def learn(self, sentences: Numbers) -> tuple[float, float]:
-        """Take a step, and return both heads' mean losses before it."""
+    def learn(self, sentences: Numbers) -> tuple[float, float, float]:
+        """Take a step, and return the mean losses on options, words and order before it."""
         examples, learner, network = self._examples, self.learner, self.network
         starts, counts = examples.pairs.starts[sentences], examples.pairs.word_counts[sentences]
         tokens = starts + np.arange(examples.pairs.lengths[sentences[0]])[:, None]
@@ -112,21 +113,22 @@ class _Trainer:
         choices, groups = examples.choices[tokens.ravel()], examples.groups[tokens.ravel()]
         choice_loss, for_choices = self._options.learn(queries, choices, groups, learner)
 
-        sentence = np.repeat(np.arange(len(sentences)), counts)
-        words = (
-            np.arange(len(sentence))
-            + (self._word_starts[sentences] - counts.cumsum() + counts)[sentence]
-        )
-        anchors = ((examples.anchors[words] - starts[sentence]) * len(sentences) + sentence).astype(
-            np.int32
-        )
-        pasts = _shortened(examples.pasts[words], learner.random)
-        queries, unword = network.word_queries(states, anchors, pasts, learner)
-        word_loss, for_words = self._words.learn(
-            queries, examples.pairs.words[words], groups[anchors], learner
-        )
-        unread(unchoose(for_choices) + unword(for_words))
-        return choice_loss / tokens.size, word_loss / len(words)
+        sentence = np.repeat(np.arange(len(sentences), dtype=np.int32), counts)
+        shifts = self._word_starts[sentences] - (counts.cumsum() - counts)
+        chosen = np.arange(len(sentence)) + shifts[sentence]
+        words, positions = examples.pairs.words[chosen], examples.anchors[chosen] - starts[sentence]
+        anchors = positions * len(sentences) + sentence
+        pasts = _shortened(examples.pasts[chosen], learner.random)
+        predicted, unpredict = network.predict(states, Targets(words, anchors, pasts), learner)
+        word_loss, for_words = self._words.learn(predicted.queries, words, groups[anchors], learner)
+
+        slopes = Prediction(for_words, *map(np.zeros_like, (predicted.pointers, predicted.keys)))
+        each = (np.arange(size, dtype=np.int32) for size in (len(sentences), len(words)))
+        paths = Paths(counts, next(each), positions, next(each))
+        keys, key_slopes = (x.keys.reshape(*tokens.shape, -1) for x in (predicted, slopes))
+        order_loss = -follow(paths, predicted.pointers, keys, slopes.pointers, key_slopes).sum()
+        unread(unchoose(for_choices) + unpredict(slopes))
+        return choice_loss / tokens.size, word_loss / len(words), float(order_loss) / len(words)
 
 
 def fit(examples: Examples, seed: int, budget: int) -> ContextNetwork:

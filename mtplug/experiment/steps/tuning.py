@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from mtplug import evaluation
+from mtplug.context.rows import RESCORER_WIDTH
 from mtplug.experiment.folder import write_json
 from mtplug.experiment.programs import MERT_MOSES, moses, run, step_threads
 from mtplug.experiment.steps.model import read_model, write_model
@@ -108,7 +109,9 @@ def tune(
         with Engine(rescoring) as engine, TemporaryDirectory(dir=folder) as scratch:
             rescorers = engine.write_batch(read_lines(text / SOURCE), Path(scratch))
         scored = rescored(decode(tuning.weights), rescorers)
-        second = optimiser.rerank(scored, references, tuning.weights | {RESCORER: [0.0]})
+        second = optimiser.rerank(
+            scored, references, tuning.weights | {RESCORER: [0.0] * RESCORER_WIDTH}
+        )
         write_json(folder / SECOND_PASS, asdict(SecondPass(nbest, second.weights)))
         outcome = Outcome(second.bleu, tuning.history)
     put_in_force(tuning.weights)

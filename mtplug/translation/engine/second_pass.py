@@ -2,15 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mtplug.context.rows import RESCORER_WIDTH, Rescorer
 from mtplug.moses.nbest import NBest, read_nbest
 from mtplug.moses.tokens import split_tokens
-
-if TYPE_CHECKING:
-    from mtplug.context.rows import Rescorer
 
 #: The name of the rescorer's score among the weights.
 RESCORER = "Rescorer"
@@ -26,7 +23,7 @@ class SecondPass:
     def winners(
         self,
         lists: bytes,
-        rescorers: "Sequence[Rescorer | None]",
+        rescorers: Sequence[Rescorer | None],
         first_weights: Mapping[str, Sequence[str]],
     ) -> dict[int, list[str]]:
         """The best hypothesis of each sentence, by the sentence's index."""
@@ -40,10 +37,10 @@ class SecondPass:
         return {index: split_tokens(found.texts[at]) for index, at in best.items()}
 
 
-def rescored(lists: NBest, rescorers: "Sequence[Rescorer | None]") -> NBest:
+def rescored(lists: NBest, rescorers: Sequence[Rescorer | None]) -> NBest:
     """The lists with one more feature, which is 0 for a sentence that has no rescorer."""
-    values = np.zeros((len(lists.texts), 1))
+    values = np.zeros((len(lists.texts), RESCORER_WIDTH))
     for index, own in lists.lists():
         if rescorer := rescorers[index]:
-            values[own, 0] = rescorer.scores(list(map(split_tokens, lists.texts[own])))
+            values[own] = rescorer.scores(list(map(split_tokens, lists.texts[own])))
     return lists._replace(features=lists.features | {RESCORER: values})
