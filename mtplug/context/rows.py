@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from mtplug.moses.table.filtering import DIRECT_PROBABILITY, STANDARD_SCORES
 from mtplug.moses.tokens import Factors, split_tokens
 from mtplug.support.errors import InputError
 from mtplug.tagging import PhrasalVerb
@@ -81,6 +82,16 @@ class PhraseRows:
 
     def __len__(self) -> int:
         return len(self.heads)
+
+    def direct_probabilities(self) -> Singles:
+        """Each row's p(target | source), or 1 if the table lacks Moses' four standard scores."""
+        rows = (scores.split() for scores in self.scores)
+        found = (own[DIRECT_PROBABILITY] if len(own) >= STANDARD_SCORES else 1 for own in rows)
+        return np.array(list(map(float, found)), np.float32)
+
+    def shared_orientations(self) -> list[bytes]:
+        """The reordering lines that hold for any target."""
+        return [line for line in self.other_orientations if line.count(SEPARATOR) == 1]
 
     def unaligned(self) -> Singles:
         """For each row, how many target words are unaligned, and how many of those are long."""

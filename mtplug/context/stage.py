@@ -95,7 +95,7 @@ class ContextStage:
             self._remembered, self._remembered_rows = {}, 0
         rows = PhraseRows(phrase.count(b" ") + 1, likeliest(lines, self._keep), reordering)
         if len(rows) < len(lines):
-            rows.other_orientations = [o for o in rows.other_orientations if o.count(b"|||") == 1]
+            rows.other_orientations = rows.shared_orientations()
         self._remembered[phrase] = rows
         self._remembered_rows += len(rows)
         return rows

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtplug.context.network.layers import Numbers
+from mtplug.context.network.layers import Numbers, numbers
 from mtplug.context.network.model import Offers, Vocabulary
-from mtplug.context.network.pairs import Pairs, pasts, read_pairs, verb_places
+from mtplug.context.network.pairs import BINDS, Pairs, pasts, read_pairs, verb_places
 from mtplug.context.network.pieces import (
     STEM,
     SourceType,
@@ -33,6 +33,7 @@ _OWN, _LENT, _MOST = 150, 25, 400
 _BEST_LENT, _PIVOTS, _KIN = 4, 2, 30
 #: A phrasal verb with fewer options than this borrows from its equivalents.
 _FEW = 60
+_BARE = 5
 
 
 class Examples(NamedTuple):
@@ -51,10 +52,8 @@ class Examples(NamedTuple):
     #: By target word.
     anchors: Numbers
     pasts: Numbers
-
-
-def _numbers(values: Iterable[int]) -> Numbers:
-    return np.array(values, np.int32)
+    #: The sentences that hold a particle verb.
+    with_particles: Numbers
 
 
 def read_examples(
@@ -82,31 +81,32 @@ def read_examples(
     ranked = [spellings[number] for number in order.tolist()]
     vocabulary = Vocabulary(list(sources), targets, ranked, shares.astype(np.float32), equivalents)
 
-    lengths, word_counts, link_counts = _numbers(sizes).reshape(-1, 3).T.copy()
-    starts, by_token = _numbers(lengths.cumsum() - lengths), _numbers(places).reshape(-1, 2)
-    renumbered = _numbers(np.argsort(order) + 1)[words]
+    lengths, word_counts, link_counts = numbers(sizes).reshape(-1, 3).T.copy()
+    starts, by_token = numbers(lengths.cumsum() - lengths), numbers(places).reshape(-1, 2)
+    renumbered = numbers(np.argsort(order) + 1)[words]
     pairs = Pairs(
-        starts, lengths, word_counts, renumbered, link_counts, _numbers(links).reshape(-1, 2)
+        starts, lengths, word_counts, renumbered, link_counts, numbers(links).reshape(-1, 2)
     )
     taken, anchors = read_pairs(pairs, by_token)
     # Two words make one number, and a pair of those sorts far faster than a row of four.
     halves = [np.unique(half, return_inverse=True)[1] for half in taken.view(np.int64).T]
     _, first, choices = np.unique(halves[0] * len(taken) + halves[1], True, True)
     names: dict[str, int] = {}
-    group_of_type = _numbers([names.setdefault(each.group, len(names)) for each in type_numbers])
+    group_of_type = numbers([names.setdefault(each.group, len(names)) for each in type_numbers])
     return Examples(
         vocabulary,
         of_type=vocabulary.of_types(list(type_numbers)),
-        piece_uses=_numbers([0, *sources.values()]),
+        piece_uses=numbers([0, *sources.values()]),
         group_names=list(names),
         phrasal_groups=sorted({names[t.group] for t in type_numbers if t.unit and not t.role}),
         pairs=pairs,
-        types=_numbers(types),
+        types=numbers(types),
         groups=group_of_type[types],
-        choices=_numbers(choices),
+        choices=numbers(choices),
         options=taken[first],
         anchors=anchors,
         pasts=pasts(pairs.words, anchors, word_counts, starts, by_token, vocabulary.edge),
+        with_particles=numbers(np.flatnonzero(np.add.reduceat(by_token[:, BINDS], starts))),
     )
 
 
@@ -116,15 +116,16 @@ def widened_groups(examples: Examples) -> tuple[Groups, dict[str, list[int]]]:
     A phrasal verb gains the options of its equivalents, and other forms of its options' heads.
     """
     groups = Groups.count(examples.groups, examples.choices, len(examples.group_names))
-    numbers = {name: number for number, name in enumerate(examples.group_names)}
+    group_numbers = {name: number for number, name in enumerate(examples.group_names)}
     heads = examples.options.max(axis=1)
+    has_meaning = examples.vocabulary.has_meaning(heads).tolist()
     stems = examples.vocabulary.of_word[heads, STEM]
     sources = Groups.count(
         heads[examples.choices], examples.groups, len(examples.vocabulary.of_word)
     )
 
     def options_of(name: str, most: int) -> list[int]:
-        return groups.of(numbers[name])[:most].tolist() if name in numbers else []
+        return groups.of(group_numbers[name])[:most].tolist() if name in group_numbers else []
 
     @cache
     def kin(group: int, stem: int) -> list[int]:
@@ -136,23 +137,29 @@ def widened_groups(examples: Examples) -> tuple[Groups, dict[str, list[int]]]:
         for group in sources.of(heads[option])[:_PIVOTS].tolist() if stems[option] else ():
             yield from kin(group, int(stems[option]))
 
-    units = [examples.group_names[group].removesuffix(" 0") for group in examples.phrasal_groups]
+    units = [examples.group_names[group] for group in examples.phrasal_groups]
     offered = {}
     for unit in dict.fromkeys([*units, *examples.vocabulary.equivalents]):
-        own = options_of(f"{unit} 0", _OWN)
+        own = options_of(unit, _OWN)
         lenders = examples.vocabulary.equivalents.get(unit, ()) if len(own) < _FEW else ()
         lent = [options_of(english_stem(verb), _LENT) for verb in lenders]
         likely = chain(own[:_LENT], *(some[:_BEST_LENT] for some in lent))
         found = dict.fromkeys(chain(own, *lent, *map(forms, likely)))
-        offered[f"{unit} 0"] = [option for option in found if heads[option]][:_MOST]
-    members = [
-        list(dict.fromkeys([*groups.of(number).tolist(), *offered.get(name, ())]))
-        for name, number in numbers.items()
-    ]
-    begin = _numbers(np.cumsum([0, *map(len, members)]))
-    return Groups(begin, _numbers(list(chain.from_iterable(members)))), offered
+        offered[unit] = [option for option in found if has_meaning[option]][:_MOST]
+
+    def rivals(name: str) -> list[int]:
+        """A phrasal verb's options must above all outdo those of its bare verb."""
+        own = groups.of(group_numbers[name]).tolist()
+        if name in offered:
+            bare = options_of(english_stem(name.partition(" ")[0]), _BARE)
+            own = [*own[:_BARE], *bare, *own, *offered[name]]
+        return list(dict.fromkeys(own))
+
+    members = list(map(rivals, examples.group_names))
+    begin = numbers(np.cumsum([0, *map(len, members)]))
+    return Groups(begin, numbers(list(chain.from_iterable(members)))), offered
 
 
 def as_offers(offered: Mapping[str, Sequence[int]], options: Numbers) -> Offers:
-    begin = _numbers(np.cumsum([0, *map(len, offered.values())]))
-    return Offers(begin, options[_numbers(list(chain.from_iterable(offered.values())))])
+    begin = numbers(np.cumsum([0, *map(len, offered.values())]))
+    return Offers(begin, options[numbers(list(chain.from_iterable(offered.values())))])

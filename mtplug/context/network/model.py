@@ -7,12 +7,14 @@ and points at the next anchor.
 
 import hashlib
 import json
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mtplug.context.network import layers
 from mtplug.context.network.layers import Backward, Learner, Numbers
@@ -36,6 +38,7 @@ from mtplug.context.rows import Singles
 from mtplug.io import archives
 
 KIND, VERSION = "context", 2
+_FUNCTION_WORD_SHARE = math.log(0.005)
 _INPUT_RATE, _INPUT_DAMPING = 0.15, 0.002
 
 
@@ -98,7 +101,7 @@ class Prediction(NamedTuple):
 
 
 class Offers(NamedTuple):
-    """Group g may be given `options[begin[g]:begin[g + 1]]`, whether or not the table has them."""
+    """Verb v may be given `options[begin[v]:begin[v + 1]]`, whether or not the table has them."""
 
     begin: Numbers
     options: Numbers
@@ -141,6 +144,10 @@ class Vocabulary:
         numbers, unknown = self._word_numbers, self.unknown
         return [numbers.get(word, unknown) for word in words]
 
+    def has_meaning(self, words: Numbers) -> NDArray[np.bool_]:
+        """Whether each is a word at all, and rarer than the function words."""
+        return self.shares[words] < _FUNCTION_WORD_SHARE
+
     def of_types(self, types: Sequence[SourceType]) -> Numbers:
         pieces = (source_pieces(each, self.equivalents) for each in types)
         return numbered(pieces, self._source_numbers, SOURCE_PIECES)
@@ -168,13 +175,22 @@ class Vocabulary:
 
 @dataclass(frozen=True, eq=False)
 class ContextNetwork:
-    """A trained network, with the options that it may offer to each of its `groups`."""
+    """A trained network, with the options that it may offer to each of its phrasal `verbs`."""
 
     vocabulary: Vocabulary
     weights: Weights
-    groups: list[str]
+    verbs: list[str]
     offers: Offers
     record: dict[str, Any]
+
+    @cached_property
+    def _verb_numbers(self) -> dict[str, int]:
+        return {lemma: number for number, lemma in enumerate(self.verbs)}
+
+    def offers_to(self, lemma: str) -> Numbers:
+        begin, options = self.offers
+        number = self._verb_numbers.get(lemma)
+        return options[:0] if number is None else options[begin[number] : begin[number + 1]]
 
     def _embed(
         self, table: Singles, pieces: Numbers, learner: Learner | None
@@ -258,7 +274,7 @@ class ContextNetwork:
 
     def to_bytes(self) -> bytes:
         names = vars(self.vocabulary)
-        texts = {name: names[name] for name in _TEXTS} | {"groups": self.groups}
+        texts = {name: names[name] for name in _TEXTS} | {"verbs": self.verbs}
         arrays = {
             name: values.astype(np.float16) for name, values in self.weights._asdict().items()
         }
@@ -281,7 +297,7 @@ class ContextNetwork:
         if not (
             shapes == {name: values.shape for name, values in weights._asdict().items()}
             and shares.shape == (vocabulary.edge + 1,)
-            and offers.begin.shape == (len(texts["groups"]) + 1,)
+            and offers.begin.shape == (len(texts["verbs"]) + 1,)
             and 0
             <= offers.options.min(initial=0)
             <= offers.options.max(initial=0)
@@ -289,7 +305,7 @@ class ContextNetwork:
             and offers.options.shape == (offers.begin[-1], OPTION_WORDS)
         ):
             raise ValueError("its arrays do not fit together")
-        return cls(vocabulary, weights, texts["groups"], offers, header["record"])
+        return cls(vocabulary, weights, texts["verbs"], offers, header["record"])
 
     def __str__(self) -> str:
         record = self.record

@@ -37,9 +37,7 @@ class SourceType(NamedTuple):
     @property
     def group(self) -> str:
         """The words whose translations compete with this one's."""
-        return (
-            f"{self.unit} {self.role}" if self.unit and not self.role else english_stem(self.word)
-        )
+        return self.unit if self.unit and not self.role else english_stem(self.word)
 
 
 def english_stem(word: str) -> str:
@@ -70,20 +68,17 @@ def source_types(words: Sequence[str], pvs: Iterable[PhrasalVerb]) -> list[Sourc
 
 
 def source_pieces(each: SourceType, equivalents: Mapping[str, Sequence[str]]) -> list[str]:
-    word = each.word
-    pieces = [
-        f"word {word}",
-        f"stem {english_stem(word)}",
-        f"ending {word[-2:]} {_inflection(word)}",
-    ]
-    if each.unit:
-        place = f"{each.role} {each.kind} {each.split} {each.verb_ending}"
-        pieces += [f"unit {each.unit} {each.role}", f"place {place}"]
-    if each.unit and not each.role:
-        pieces += [f"stem {english_stem(verb)}" for verb in equivalents.get(each.unit, ())][
-            :_EQUIVALENTS
-        ]
-    return pieces
+    word, stem = each.word, english_stem(each.word)
+    own, ending = [f"word {word}", f"stem {stem}"], f"ending {word[-2:]} {_inflection(word)}"
+    if not each.unit:
+        return [*own, ending]
+    others = [] if each.role else list(map(english_stem, equivalents.get(each.unit, ())))
+    if others and stem not in others and each.kind == "particle":
+        # What the bare verb means would mislead, so it has a piece for such uses alone.
+        own = [f"idiom {stem}"]
+    place = f"place {each.role} {each.kind} {each.split} {each.verb_ending}"
+    meanings = (f"stem {other}" for other in others[:_EQUIVALENTS])
+    return [*own, ending, f"unit {each.unit} {each.role}", place, *meanings]
 
 
 def target_pieces(word: str) -> list[str]:

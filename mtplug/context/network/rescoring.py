@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtplug.context.network.layers import Numbers
+from mtplug.context.network.layers import Numbers, numbers
 from mtplug.context.network.model import ContextNetwork, Targets
 from mtplug.context.network.ordering import Paths, follow
 from mtplug.context.network.pairs import PAST_COLUMNS, VERB_DISTANCE, pasts, sum_runs
@@ -32,6 +32,23 @@ class Chart(NamedTuple):
     word_counts: Numbers
     words: Numbers
     anchors: Numbers
+
+    @classmethod
+    def of(
+        cls,
+        starts: Numbers,
+        lengths: Numbers,
+        costs: Singles,
+        word_counts: Numbers,
+        words: Numbers,
+        anchors: Numbers,
+    ) -> "Chart":
+        offsets, order = numbers(word_counts.cumsum() - word_counts), np.flatnonzero(word_counts)
+        order = order[np.argsort(words[offsets[order]], kind="stable")]
+        by_row = (
+            column[order] for column in (starts, starts + lengths, costs, offsets, word_counts)
+        )
+        return cls._make([words[offsets[order]], *by_row, words, anchors])
 
 
 @kernel
@@ -113,8 +130,7 @@ class NetworkRescorer(NamedTuple):
 
     def _anchored(self, hypotheses: Sequence[Sequence[str]]) -> tuple[Numbers, Numbers, Numbers]:
         counts = np.array(list(map(len, hypotheses)), np.int32)
-        numbers = self.network.vocabulary.word_numbers(list(chain.from_iterable(hypotheses)))
-        words = np.array(numbers, np.int32)
+        words = numbers(self.network.vocabulary.word_numbers(list(chain.from_iterable(hypotheses))))
         return words, anchor_words(self.chart, len(self.places), words, counts), counts
 
     def scores(self, hypotheses: Sequence[Sequence[str]]) -> Singles:

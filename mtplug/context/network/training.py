@@ -45,10 +45,13 @@ def _first_weights(examples: Examples, sizes: Sizes, random: np.random.Generator
     return Weights(**arrays)
 
 
-def _batches(lengths: Numbers, random: np.random.Generator) -> Iterator[Numbers]:
-    """Batches of equally long sentences, in a new order for each pass, without end."""
+def _batches(lengths: Numbers, twice: Numbers, random: np.random.Generator) -> Iterator[Numbers]:
+    """Batches of equally long sentences, in a new order for each pass, without end.
+
+    Each pass has some sentences `twice`.
+    """
     while True:
-        order = random.permutation(len(lengths))
+        order = random.permutation(np.append(np.arange(len(lengths)), twice))
         batches = []
         for length in np.unique(lengths).tolist():
             alike = order[lengths[order] == length]
@@ -137,7 +140,8 @@ def fit(examples: Examples, seed: int, budget: int) -> ContextNetwork:
     budget, spent = min(budget, MOST_PASSES * len(examples.types)), 0
     # The products are too small to gain from threads, and one thread makes a seed repeatable.
     with threadpool_limits(1), progress("Learning", budget) as advance:
-        for number, batch in enumerate(_batches(lengths, trainer.learner.random), 1):
+        batches = _batches(lengths, examples.with_particles, trainer.learner.random)
+        for number, batch in enumerate(batches, 1):
             trainer.learner.pace = min(number / _WARM_UP_BATCHES, 1, 1.5 * (1 - spent / budget))
             trainer.learn(batch)
             advance(size := int(lengths[batch].sum()))

@@ -17,7 +17,7 @@ from mtplug.support.kernels import loop
 
 #: Moses' default `max-phrase-length`.
 LONGEST_PHRASE = 20
-_DIRECT_PROBABILITY, _STANDARD_SCORES = 2, 4
+DIRECT_PROBABILITY, STANDARD_SCORES = 2, 4
 _NONTERMINAL = re.compile(rb"(?<!\S)\[\S*\](?!\S)")
 _SPACE, _CLOSING_BRACKET = b" ]"
 _FNV_PRIME = np.uint64(0x100000001B3)
@@ -101,7 +101,7 @@ def likeliest(rows: list[bytes], keep: int) -> list[bytes]:
     if not 0 < keep < len(rows):
         return rows
     scores = [row.split(b"|||", 3)[2].split() for row in rows]
-    if len(scores[0]) < _STANDARD_SCORES:
+    if len(scores[0]) < STANDARD_SCORES:
         return rows
-    direct = [float(own[_DIRECT_PROBABILITY]) for own in scores]
+    direct = [float(own[DIRECT_PROBABILITY]) for own in scores]
     return [rows[n] for n in sorted(heapq.nlargest(keep, range(len(rows)), direct.__getitem__))]
