@@ -21,6 +21,8 @@ from mtplug.tagging import Tagger
 
 #: Training reads so many source tokens, or the whole text this often if that is less.
 TOKEN_BUDGET, MOST_PASSES = 7_000_000, 6
+#: A tiny text is read more often, or there would be too few steps to learn from.
+_LEAST_TOKENS = 100_000
 _BATCH_TOKENS = 640
 _EQUIVALENTS = 4
 _DROPOUT = 0.15
@@ -137,7 +139,7 @@ class _Trainer:
 def fit(examples: Examples, seed: int, budget: int) -> ContextNetwork:
     """Train with steps that shrink to nothing as the budget is spent."""
     trainer, lengths = _Trainer(examples, Sizes(), seed), examples.pairs.lengths
-    budget, spent = min(budget, MOST_PASSES * len(examples.types)), 0
+    budget, spent = min(budget, max(MOST_PASSES * len(examples.types), _LEAST_TOKENS)), 0
     # The products are too small to gain from threads, and one thread makes a seed repeatable.
     with threadpool_limits(1), progress("Learning", budget) as advance:
         batches = _batches(lengths, examples.with_particles, trainer.learner.random)
