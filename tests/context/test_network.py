@@ -46,9 +46,9 @@ def lookup(phrase):
     )
 
 
-def train(folder, tagger, budget=30_000):
+def train(folder, tagger, budget=20_000, pairs=(TRAINING + FILLER + RARE) * 2):
     paths = [folder / name for name in ("en", "fr", "align")]
-    for path, lines in zip(paths, zip(*(TRAINING + FILLER + RARE) * 2, strict=True), strict=True):
+    for path, lines in zip(paths, zip(*pairs, strict=True), strict=True):
         path.write_text("".join(f"{line}\n" for line in lines))
     return train_network(*paths, folder / "network", tagger=tagger, budget=budget)
 
@@ -75,7 +75,8 @@ def rows_of(stage, made, sentence=0):
     return list(found.values())
 
 
-def test_the_sentence_decides_between_translations(stage):
+def test_the_sentence_decides_between_translations(tmp_path):
+    stage = ContextStage(train(tmp_path, None, 10_000, TRAINING[2:] * 10))
     made = stage.build(["the river bank", "the savings bank"], lookup)
     for sentence, right, wrong in ((0, "rive", "banque"), (1, "banque", "rive")):
         bank = rows_of(stage, made, sentence)[2]
