@@ -167,8 +167,8 @@ class Vocabulary:
 
     def of_pasts(self, pasts: Numbers) -> Numbers:
         """The pieces of each column of each past, one row for each."""
-        pieces = self.of_past_word[pasts]
-        pieces[:, JUMP] = 0
+        pieces = np.zeros((*pasts.shape, self.of_past_word.shape[1]), np.int32)
+        pieces[:, :JUMP] = self.of_past_word[pasts[:, :JUMP]]
         pieces[:, JUMP, 0] = np.where(pasts[:, JUMP], pasts[:, JUMP] + len(self.target_pieces), 0)
         return pieces.reshape(-1, pieces.shape[2])
 
