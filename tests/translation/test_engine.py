@@ -14,6 +14,7 @@ from mtplug.translation.engine.answers import Phrase, read_answer
 from mtplug.translation.engine.assembly import lack_for_context, suits_moses2
 from mtplug.translation.engine.decoder import Answer
 from mtplug.translation.engine.engine import Engine
+from mtplug.translation.engine.probing import binarise
 from mtplug.translation.engine.second_pass import SecondPass
 from mtplug.translation.engine.sentences import LONGEST_PART, Sentence, is_well_nested
 from mtplug.translation.engine.ties import untie
@@ -152,3 +153,17 @@ def test_a_models_own_input_output_and_server_settings_are_dropped(make_system):
     system = make_system("[input-file]\nx\n[server]\n1\n[server-port]\n8080\n[n-best-list]\nx\n5\n")
     assert MosesConfig.read(system / "moses.ini").sections == ["feature", "weight"]
     assert json.loads((system / "system.json").read_text())["version"] == 1
+
+
+def test_reordering_scores_join_the_rows_of_a_probing_table(make_system, tmp_path):
+    written(make_system(program="moses2"), tmp_path, "they called")
+    (tmp_path / "table.1").write_text("they ||| ils ||| 0.1 0.9\n")
+    (tmp_path / "binariser").write_text('#!/bin/sh\ncp "$2" "$4"\n')
+    (tmp_path / "binariser").chmod(0o755)
+    binarise(config := MosesConfig.read(tmp_path / "moses.ini"), tmp_path, tmp_path / "binariser")
+    rows = [row.split(" ||| ") for row in (tmp_path / "probing").read_text().splitlines()]
+    assert [(row[0], row[6]) for row in rows] == [
+        ("called", "{{LexRO 1 1}}"),
+        ("they", "{{LexRO 0.1 0.9}}"),
+    ]
+    assert b"ProbingPT name=TranslationModel0" in bytes(config)
