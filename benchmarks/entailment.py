@@ -17,7 +17,7 @@ from harness import MTPLUG, data_dir, print_table, run_once
 
 from mtplug import entailment, load_lexicon
 from mtplug.entailment import Evaluation, LabelledPairs, Model
-from mtplug.io.sheets import read_sheet
+from mtplug.io.reading import read_lines
 
 TASKS = {"hypo": "hypernym or hyponym", "cohypo": "hypernym or co-hyponym"}
 MEASURES = ("default", "balapinc", "cosine")
@@ -78,9 +78,9 @@ def phrasal_verbs(models: dict[str, Model], tuning: bool) -> None:
         if not (path := data_dir() / f"dictionaries/en-{language}.tsv.gz").exists():
             continue
         translations, wins = defaultdict(set), []
-        for _, row in read_sheet(path, ["source", "target", "pos"]).rows:
-            if row["pos"] == "v":
-                translations[row["source"]].add(row["target"])
+        for source, target, part_of_speech, *_ in (line.split("\t") for line in read_lines(path)):
+            if part_of_speech == "v":
+                translations[source].add(target)
         for verb in (entry.lemma for entry in load_lexicon()):
             bare = verb.split()[0]
             own = known_scores(model, verb, translations[verb] - translations[bare])

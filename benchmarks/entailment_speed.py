@@ -3,10 +3,10 @@
     python benchmarks/entailment_speed.py solver VECTORS.npy
     python benchmarks/entailment_speed.py published-size VECTORS.npy
     python benchmarks/entailment_speed.py score MODEL
-    python benchmarks/entailment_speed.py annotate MODEL
+    python benchmarks/entailment_speed.py annotate MODEL [TABLE]
 
 VECTORS.npy is a matrix of word vectors, such as the file vocab/vectors of spaCy's en_core_web_lg.
-MODEL is an English-French model.
+MODEL is an English-French model. TABLE is by default five copies of phrase-table-fifth.gz.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from annotate import PEER, awk_pipeline, real_table
+from annotate import PEER, awk_pipeline, large_table
 from harness import MTPLUG, compare, print_table, run_once
 from threadpoolctl import threadpool_limits
 
@@ -95,19 +95,18 @@ def score(path: Path) -> None:
     print_table(["A million random pairs", "Seconds", "Million pairs a second"], rows)
 
 
-def annotate(path: Path) -> None:
+def annotate(path: Path, table: Path | None = None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        output = Path(scratch) / "table.gz"
-        both = [*MTPLUG, "annotate", real_table(), "--entailment", path, "-o", output]
+        output, table = Path(scratch) / "table.gz", table or large_table(Path(scratch), 5)
+        both = [*MTPLUG, "annotate", table, "--entailment", path, "-o", output]
         commands = {
-            PEER: awk_pipeline(real_table(), Path(scratch) / "peer.gz"),
+            PEER: awk_pipeline(table, Path(scratch) / "peer.gz"),
             "entailment and phrasal verbs": both,
-            "entailment alone": [*both, "--features", "none"],
         }
         run_once(both)  # Compiles.
-        timings = compare(commands, runs=1)
+        timings = compare(commands, runs=2)
     rows = [(name, *t, timings[PEER].seconds / t.seconds) for name, t in timings.items()]
-    print_table([real_table().name, "Seconds", "Peak MB", "Times the pipeline's speed"], rows)
+    print_table([table.name, "Seconds", "Peak MB", "Times the pipeline's speed"], rows)
 
 
 def main() -> None:
@@ -116,9 +115,9 @@ def main() -> None:
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=jobs)
-    parser.add_argument("file", type=Path)
+    parser.add_argument("files", type=Path, nargs="+")
     options = parser.parse_args()
-    jobs[options.job](options.file)
+    jobs[options.job](*options.files)
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ def _take(kind: Any, options: dict[str, Any]) -> dict[str, Any]:
 @click.option(
     "--dimensions",
     type=COUNT,
-    help="K, the length of a code.  [default: 100, or 512 with --pretrained]",
+    help="K, the length of a code.  [default: 100, or 1024 with --pretrained]",
 )
 @click.option("--sparsity", type=_AMOUNT, default=0.5, help="λ; higher gives sparser codes.")
 @click.option("--target-sparsity", type=_AMOUNT, help="The target's λ, if it is to differ.")
@@ -60,7 +60,7 @@ def _take(kind: Any, options: dict[str, Any]) -> dict[str, Any]:
 @click.option(
     "--max-words",
     type=COUNT,
-    help="Words to keep of each language.  [default: 100000, or 35000 with --pretrained]",
+    help="Words to keep of each language.  [default: 100000, or 50000 with --pretrained]",
 )
 @_options.seed
 @_options.threads

@@ -1,9 +1,10 @@
 """What a model makes of a table's tokens, and whether it is a model of the table's languages."""
 
-from functools import lru_cache
-from typing import NamedTuple
+import threading
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mtplug.entailment.arrays import Bytes, Flags, Ints
 from mtplug.entailment.codes import Codes
@@ -16,8 +17,10 @@ NO_WORD = -2
 #: What `TokenReader.read` counts: tokens that are words, those that the model knows, and those
 #: more at home in the model's expected language than in its other one, or the reverse.
 COUNTS = WORDS, KNOWN, NATIVE, FOREIGN = range(4)
-_DESCRIPTION = np.dtype([("row", np.int64), ("content", bool), ("counts", bool, len(COUNTS))])
-_REMEMBERED_TOKENS = 1 << 17
+_DESCRIPTION = np.dtype(
+    [("hash", "i8"), ("row", "i8"), ("content", "?"), ("counts", "?", len(COUNTS))]
+)
+_REMEMBERED_TOKENS = 1_000_003  # A prime, so that every bit of a hash has a say in its slot.
 _SLOT_BITS = 15
 _SPACE = ord(" ")
 _FNV_PRIME = np.uint64(0x100000001B3)
@@ -98,28 +101,41 @@ class TokenReader:
 
     def __init__(self, own: Codes, other: Codes, factors: Factors) -> None:
         self._own, self._other, self._factors = own, other, factors
-        self._describe = lru_cache(_REMEMBERED_TOKENS)(self._describe_token)
+        self._remembered, self._lock = np.zeros(_REMEMBERED_TOKENS, _DESCRIPTION), threading.Lock()
 
-    def _describe_token(self, token: bytes) -> bytes:
+    def _describe(self, code: int, token: bytes) -> tuple[int, int, bool, tuple[bool, ...]]:
         text = token.decode(errors="replace")
         word = self._factors.text_of(text)
         is_word = word.isalpha() or any(map(str.isalpha, unescape(word)))
         if not is_word or (text[0], text[-1]) == ("[", "]"):
-            return np.array((NO_WORD, False, False), _DESCRIPTION).tobytes()
+            return code, NO_WORD, False, (False,) * len(COUNTS)
         row, rival = self._own.vocabulary.row(word), self._other.vocabulary.row(word)
         here, there = _rank(self._own, row), _rank(self._other, rival)
         content = row != UNKNOWN and not self._own.is_function_word(row)
-        counts = True, row != UNKNOWN, here < there, there < here
-        return np.array((row, content, counts), _DESCRIPTION).tobytes()
+        return code, row, content, (True, row != UNKNOWN, here < there, there < here)
+
+    def _described(self, data: Bytes, tokens: _Tokens, distinct: int) -> NDArray[Any]:
+        """Only tokens that are not remembered from earlier blocks pass through Python."""
+        hashes = tokens.hashes[:distinct]
+        slots = hashes % _REMEMBERED_TOKENS
+        with self._lock:
+            described = self._remembered.take(slots)
+        new, text = np.flatnonzero(described["hash"] != hashes), data.data
+        places = (column[new].tolist() for column in (hashes, tokens.starts, tokens.ends))
+        described[new] = np.array(
+            [self._describe(code, bytes(text[a:b])) for code, a, b in zip(*places, strict=True)],
+            _DESCRIPTION,
+        )
+        with self._lock:
+            self._remembered[slots[new]] = described[new]
+        return described
 
     def read(self, data: Bytes, starts: Ints, ends: Ints) -> tuple[Phrases, Ints]:
         """The phrases in some byte ranges, and the COUNTS over their tokens."""
         room = np.empty((len(_Tokens._fields) - 1, ((ends - starts + 1) // 2).sum()), np.int64)
         tokens = _Tokens(np.zeros(len(starts) + 1, np.int64), *room)
         distinct = _split(data, starts, ends, tokens, np.zeros(1 << _SLOT_BITS, np.int64))
-        spans = map(slice, tokens.starts[:distinct].tolist(), tokens.ends[:distinct].tolist())
-        texts = map(data.tobytes().__getitem__, spans)
-        described = np.frombuffer(b"".join(map(self._describe, texts)), _DESCRIPTION)
+        described = self._described(data, tokens, distinct)
         bounds, types = tokens.bounds, tokens.types[: tokens.bounds[-1]]
         rows, content = described["row"].take(types), described["content"].take(types)
         phrases = Phrases(bounds[:-1], bounds[1:], rows, content, np.arange(len(rows)))

@@ -1,17 +1,18 @@
 """Codes in which a category's dimensions include its members', learnt on English.
 
-The sparse solver gives each English word dimensions of its own. A category gains its members'
-dimensions, and a word keeps the more dimensions the broader it is. Words of other languages take
-theirs from their likeliest English translations.
+An English word's own dimensions come from the sparse solver and from the categories that it
+belongs to. A category then gains its members' dimensions, and a word keeps the more dimensions the
+broader it is. Words of other languages take theirs from their likeliest English translations.
 """
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from mtplug.entailment.arrays import Floats, Sparse
+from mtplug.entailment.arrays import Floats, Ints, Sparse
 from mtplug.entailment.learning.settings import Settings
 from mtplug.entailment.learning.solver import Factorisation, factorise
 from mtplug.entailment.learning.vectors import standardise, unit_rows
@@ -24,11 +25,16 @@ _NEIGHBOURS = 10
 _REFERENCE_WORDS = 4000
 _TEMPERATURE = 0.04
 # The rest was chosen on the halves of the tuning pairs that benchmarks/entailment.py names.
+_CATEGORIES_A_WORD = 6
+_POPULARITY_DISCOUNT = 0.3
 _MEMBER_WEIGHT = 4.0
-_OWN_VECTOR_WEIGHT = 1.5
+_REGRESSION_WEIGHT = 2.0
+_OWN_VECTOR_WEIGHT = 2.0
+_SHARPNESS = 4
 _NARROWEST_CODE = 10
-_GROWTH = 3.0
-_BREADTH_OF_EXPRESSIONS = 4.0
+_GROWTH = 4.0
+_LONGEST_SHARE = 0.25
+_BREADTH_OF_EXPRESSIONS = 3.0
 
 
 class Meanings(NamedTuple):
@@ -50,12 +56,31 @@ def _parts(rows: Floats) -> list[Floats]:
     return np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
 
 
+def _relative(rows: Floats) -> Floats:
+    relative: Floats = rows / np.maximum(rows.max(axis=1, keepdims=True), 1e-12)
+    return relative
+
+
+def _strongest(rows: Floats, counts: Ints | int) -> Floats:
+    """Set all but some of each row's largest values to 0."""
+    weakest = np.sort(rows)[np.arange(len(rows)), -np.minimum(counts, rows.shape[1])]
+    kept: Floats = rows * (rows >= weakest[:, None])
+    return kept
+
+
+def _memberships(categories: Sparse, size: int) -> Floats:
+    """A dimension for each of the largest categories, held by the words that it suits best."""
+    members = categories.sum(axis=0)
+    largest = np.argsort(-members, kind="stable")[:size]
+    telling = categories[:, largest].toarray() / (members[largest] + 1) ** _POPULARITY_DISCOUNT
+    return _strongest(telling.astype(np.float32), _CATEGORIES_A_WORD)
+
+
 def _with_members(own: Floats, categories: Sparse) -> Floats:
     """Add to each dimension of a word how likely that dimension's nouns are to be its members."""
     nouns = _shares(own**2) * (categories.sum(axis=1) > 0)[:, None]
     inherited = categories.T @ nouns / (nouns.sum(axis=0) + 1)
-    relative = own / np.maximum(own.max(axis=1, keepdims=True), 1e-12)
-    return _shares(np.sqrt(relative) + _MEMBER_WEIGHT * np.sqrt(inherited))
+    return _shares(np.sqrt(own) + _MEMBER_WEIGHT * np.sqrt(inherited))
 
 
 def _generality(vectors: Floats, categories: Sparse) -> Floats:
@@ -67,7 +92,12 @@ def _generality(vectors: Floats, categories: Sparse) -> Floats:
     known, mean = vectors[nouns], counted[nouns].mean()
     gram = known.T @ known + np.eye(known.shape[1])
     expected = mean + vectors @ np.linalg.solve(gram, known.T @ (counted[nouns] - mean)).astype("f")
-    return np.asarray(counted + expected, np.float32)
+    return np.asarray(counted + _REGRESSION_WEIGHT * expected, np.float32)
+
+
+def _resemblance(vectors: Floats, atoms: Floats) -> Floats:
+    """Strengths straight from the encoder: how near each vector is to each dimension's atom."""
+    return _shares(np.maximum(vectors @ atoms.T, 0) ** _SHARPNESS)
 
 
 @dataclass(frozen=True)
@@ -86,10 +116,13 @@ class Pivot:
     ) -> "Pivot":
         vectors = standardise(encoded, 1)
         axes = np.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -_WIDTH:]
+        memberships = _memberships(categories, settings.dimensions // 2)
+        settings = replace(settings, dimensions=settings.dimensions - memberships.shape[1])
         descent = factorise([standardise(vectors @ axes)], None, settings, threads=threads)
+        own = np.hstack([_relative(descent.codes[0]), _relative(memberships)])
         generality = _generality(vectors, categories)
-        meanings = Meanings(_with_members(descent.codes[0], categories), generality, generality)
-        return cls(vectors, descent.atoms[0] @ axes.T, meanings, descent)
+        meanings = Meanings(_with_members(own, categories), generality, generality)
+        return cls(vectors, unit_rows(own.T**2 @ vectors), meanings, descent)
 
     def _translations(self, vectors: Floats, reference: Floats) -> Sparse:
         """Shares of each word's nearest English words, discounting those near to everything."""
@@ -107,10 +140,6 @@ class Pivot:
             blocks.append(sparse.csr_array(cells, shape=closeness.shape))
         return sparse.vstack(blocks, format="csr")
 
-    def _resemblance(self, vectors: Floats) -> Floats:
-        """Strengths straight from the encoder: how near each vector is to each dimension's atom."""
-        return _shares(np.maximum(vectors @ self.atoms.T, 0) ** 4)
-
     def translate(self, encoded: Floats, start: int = 0) -> Meanings:
         """The meanings of one language's words from `start` on. The commonest come first."""
         every = standardise(encoded, 1)
@@ -118,7 +147,7 @@ class Pivot:
         with progress("Translating into English"):
             translations = self._translations(vectors, every[:_REFERENCE_WORDS])
         strengths = translations @ self.meanings.strengths
-        strengths += _OWN_VECTOR_WEIGHT * self._resemblance(vectors)
+        strengths += _OWN_VECTOR_WEIGHT * _resemblance(vectors, self.atoms)
         generality = translations @ self.meanings.generality
         return Meanings(_shares(strengths), generality, generality)
 
@@ -126,16 +155,17 @@ class Pivot:
         """The meanings of expressions, which are less sure than a word's and so get long codes."""
         typical = np.full(len(contrasts), np.median(self.meanings.generality), np.float32)
         breadth = np.full_like(typical, _BREADTH_OF_EXPRESSIONS)
-        return Meanings(self._resemblance(unit_rows(contrasts)), typical, breadth)
+        # The categories, whose dimensions come last, are those of nouns.
+        solved = np.arange(len(self.atoms)) < len(self.descent.atoms[0])
+        strengths = _resemblance(unit_rows(contrasts), self.atoms * solved[:, None])
+        return Meanings(strengths, typical, breadth)
 
 
 def cut_codes(meanings: Meanings) -> Sparse:
-    """Keep each word's strongest dimensions: the broader the word, the more, and up to half."""
-    strengths = meanings.strengths
+    """Keep each word's strongest dimensions: the broader the word, the more."""
+    longest = math.ceil(_LONGEST_SHARE * meanings.strengths.shape[1])
     wanted = _NARROWEST_CODE * (1 + _GROWTH * np.maximum(meanings.breadth, 0))
-    lengths = np.minimum(wanted.astype(int), (strengths.shape[1] + 1) // 2)
-    weakest = np.sort(strengths)[np.arange(len(strengths)), -lengths]
-    kept = _shares(strengths * (strengths >= weakest[:, None]))
+    kept = _shares(_strongest(meanings.strengths, np.minimum(wanted.astype(int), longest)))
     # Long codes get light weights, so that the narrow words head each dimension's list.
     codes = kept * (_NARROWEST_CODE / wanted)[:, None]
     return sparse.csr_array(codes.astype(np.float16).astype(np.float32))

@@ -1,5 +1,6 @@
 """Training from pretrained encoders: the words, their vectors, and what the user's files add."""
 
+import gc
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from mtplug.entailment.arrays import Floats, Sparse
 from mtplug.entailment.codes import Codes
 from mtplug.entailment.learning.links import Links, known_links, refuse_swapped
 from mtplug.entailment.learning.settings import Settings
+from mtplug.entailment.learning.solver import MAX_CODE_VALUES
 from mtplug.entailment.learning.training_files import TrainingFiles, TrainingInputs, read_inputs
 from mtplug.entailment.learning.vectors import unit_rows
 from mtplug.entailment.model import Model
@@ -32,9 +34,9 @@ from mtplug.version import __version__
 
 ENCODER = "sentence-transformers/LaBSE"
 MASKED_MODEL = "distilbert/distilbert-base-uncased"
-SETTINGS = Settings(dimensions=512, tolerance=1e-3)
-MAX_WORDS = 35_000
-_FEWEST_WORDS = 100
+SETTINGS = Settings(dimensions=1024, tolerance=1e-3)
+MAX_WORDS = 50_000
+_FEWEST = 100
 _PIVOT_WORDS = 30_000
 _SAME_MEANING = 0.6
 # An encoder sees mostly `give` in `give up`, so this much of the first word is taken away.
@@ -166,15 +168,20 @@ def _codes(vocabulary: Vocabulary, meanings: Meanings) -> Codes:
     return replace(codes, forms=vocabulary.forms, inclusive=True)
 
 
-def _check(languages: Sequence[str], files: TrainingFiles, max_words: int) -> None:
+def _check(
+    languages: Sequence[str], files: TrainingFiles, settings: Settings, max_words: int
+) -> None:
     for module in ("torch", "transformers", "platformdirs", "simplemma", "wordfreq"):
         require_extra(module, "pretrained")
     for language in languages:
         check_language(language)
     if files.source_vectors or files.target_vectors:
         raise InputError("the encoder gives the vectors", remedy="leave out the files of vectors")
-    if max_words < _FEWEST_WORDS:
-        raise InputError(f"a language needs at least {_FEWEST_WORDS} words, not {max_words}")
+    if min(max_words, settings.dimensions) < _FEWEST:
+        raise InputError(f"pretrained codes need at least {_FEWEST} words and dimensions")
+    if max_words * settings.dimensions > MAX_CODE_VALUES:
+        problem = f"words times dimensions is over the limit of {MAX_CODE_VALUES:,}"
+        raise InputError(problem, remedy="use fewer words or fewer dimensions")
 
 
 @guarded
@@ -198,13 +205,14 @@ def train_pretrained(
     model. `files` may add words and links. This needs the extra `pretrained`.
     """
     languages, files = (source.lower(), target.lower()), files or TrainingFiles()
-    _check(languages, files, max_words)
+    _check(languages, files, settings, max_words)
     with atomic_output(output) as stream:
         inputs = read_inputs(files, source_language)
         encoders = Encoder(encoder), load_masked_model(masked_model)
         with threadpool_limits(threads):
             encoded = _encode_all(languages, inputs, expressions, encoders, max_words)
             del encoders  # They are most of the memory in use.
+            gc.collect()
             pivot = Pivot.learn(encoded.pivot_vectors, encoded.categories, settings, threads)
             meanings = [_meanings(side, pivot) for side in encoded.sides]
         vocabularies, links = [side.vocabulary for side in encoded.sides], 0

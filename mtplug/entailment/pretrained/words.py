@@ -11,12 +11,14 @@ from mtplug.entailment.vocabulary import Vocabulary, fold
 from mtplug.support.errors import InputError
 
 ENGLISH = "en"
-_FORMS_A_WORD = 5
+_FORMS_A_WORD = 4
 #: Forms this common may be words in their own right, as `meeting` and `arrivée` are.
 _COMMON = 10_000
 # Past this rank, what the lemmatiser does not know is mostly names and misspellings.
 _TRUSTED = {ENGLISH: _COMMON}
-_TRUSTED_ELSEWHERE = 40_000
+_TRUSTED_ELSEWHERE = 100_000
+# Every list holds stray English words, which are at least this many times commoner in English.
+_STRAY = 10
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _LEMMATISER_CODES = {"fil": "tl", "sh": "hbs"}
 _ELIDED = ("le", "de", "que", "ne", "se", "ce", "je", "me", "jusque", "lorsque")
@@ -66,6 +68,7 @@ class WordList:
         import wordfreq
 
         frequencies, lemma_of = wordfreq.get_frequency_dict(language), {}
+        english = wordfreq.get_frequency_dict(ENGLISH)
         for rank, form in enumerate(islice(frequencies, _FORMS_A_WORD * size)):
             if not _WORD.fullmatch(form):
                 continue
@@ -73,7 +76,8 @@ class WordList:
             if language == ENGLISH and lemma:
                 is_name, is_gerund = lemma[0].isupper(), form.endswith("ing") and rank < _COMMON
                 lemma = None if is_name or is_gerund else lemma
-            if lemma or rank < _TRUSTED.get(language, _TRUSTED_ELSEWHERE):
+            is_stray = english.get(form, 0) > _STRAY * frequencies[form]
+            if lemma or (rank < _TRUSTED.get(language, _TRUSTED_ELSEWHERE) and not is_stray):
                 lemma_of[form] = lemma or form
         kept = set(cls(language, lemma_of, frequencies).lemmas()[:size])
         lemma_of = {form: lemma for form, lemma in lemma_of.items() if lemma in kept}

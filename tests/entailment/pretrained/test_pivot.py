@@ -46,4 +46,4 @@ def test_a_broader_code_includes_a_narrower_one(strengths, breadth):
     narrow, broad = cut_codes(Meanings(np.stack([strengths] * 2), breadths, breadths)).toarray() > 0
     assert narrow[strengths.argmax()]
     assert (broad >= narrow).all()
-    assert broad.sum() <= 30
+    assert broad.sum() <= 15
