@@ -21,6 +21,7 @@ from pydantic import (
 )
 
 from mtplug.experiment.setups import MOVED, PLAIN, parse_setup
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath, read_text
 from mtplug.support.errors import InputError, refuse_newer
 
@@ -211,8 +212,12 @@ def _describe(problem: Mapping[str, Any]) -> str:
     return f"{key}{': ' if key else ''}{message.removeprefix('Value error, ')}"
 
 
+@guarded
 def load_experiment(path: StrPath, **overrides: Any) -> Experiment:
-    """Read an experiment file. `overrides` replace its top-level settings."""
+    """Read and check an experiment's TOML file, for `run_experiment`.
+
+    `overrides` replace its top-level settings, as in `runs=1`.
+    """
     try:
         settings = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

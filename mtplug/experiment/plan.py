@@ -33,7 +33,7 @@ class Step:
 
 
 def plan_steps(experiment: Experiment, part: Part = "test") -> list[Step]:
-    """The steps that lead to the report on one part of the data, each after those it needs."""
+    """List the steps that an experiment takes to report on one part, each after those it needs."""
     planner = _Planner(experiment)
     planner.for_export()
     planner.report(part)

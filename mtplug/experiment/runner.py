@@ -18,6 +18,7 @@ from mtplug.experiment.config import Experiment
 from mtplug.experiment.folder import claim, due_steps, log_of, write_json, write_orders
 from mtplug.experiment.mira import check_mira
 from mtplug.experiment.plan import Part, Step, plan_steps
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.support.errors import MtplugError
 from mtplug.support.threads import available_cores
@@ -37,6 +38,7 @@ _ANNOUNCEMENT = re.compile(r"Job \d+: (\S+)")
 _FAILURE = re.compile(r"log: logs/(\S+)\.log\b.*\(check log file")
 
 
+@guarded
 def run_experiment(
     experiment: Experiment,
     folder: StrPath,

@@ -12,7 +12,7 @@ from isal import isal_zlib
 
 from mtplug.io.reading import read_blocks
 from mtplug.moses.config.ini import MosesConfig
-from mtplug.moses.table.filtering import likeliest
+from mtplug.moses.table.filtering import likeliest, split_row
 from mtplug.support.errors import InputError
 from mtplug.translation.engine.index import BARS, factors_of_table, text_tables
 
@@ -35,7 +35,7 @@ class _IrregularError(Exception):
 
 
 def _target_of(row: bytes) -> bytes:
-    return row.split(b"|||", 2)[1].strip()
+    return split_row(row)[1]
 
 
 def _lines(block: bytes) -> list[bytes]:
