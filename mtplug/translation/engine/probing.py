@@ -1,5 +1,6 @@
 """Turning a batch's tables into one probing table, for a text that moses2 decodes many times."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from mtplug.translation.engine.index import text_tables
 
 BINARISER = "bin/CreateProbingPT"
 _FIELDS_BEFORE_PROPERTIES = 6
+#: A probing table with such a row does not load.
+_EMPTY_TARGET = re.compile(rb"\n(?:[^|\n]|\|(?!\|\|))*+\|\|\| *\|\|\|")
 
 
 def binarise(config: MosesConfig, folder: Path, binariser: Path) -> None:
@@ -17,6 +20,8 @@ def binarise(config: MosesConfig, folder: Path, binariser: Path) -> None:
     if [table.is_table for table, _ in tables] != [True, False] or not tables[0][1].stat().st_size:
         return
     (table, table_file), (reordering, reordering_file) = tables
+    if _EMPTY_TARGET.search(table_file.read_bytes()):
+        return
     with reordering_file.open("rb") as rows:
         split = (row.rpartition(b"|||") for row in rows)
         orientations = {pair: scores.strip() for pair, _, scores in split}
