@@ -16,6 +16,7 @@ from mtplug.evaluation.metrics.formulas import (
     ratio,
 )
 from mtplug.evaluation.metrics.statistics import Tokenized
+from mtplug.io.guard import guarded
 from mtplug.support.errors import InputError
 
 
@@ -27,6 +28,7 @@ def expand_stem(stem: str) -> list[str]:
     return numbered + [stem] * (os.path.exists(stem) or not numbered)
 
 
+@guarded
 def multi_bleu_line(
     output: Text, references: Sequence[Text], *, lowercase: bool = False, detok: bool = False
 ) -> str:

@@ -3,6 +3,7 @@
 import gzip
 
 import pytest
+import sacrebleu
 
 from mtplug.evaluation import Runs, score
 from mtplug.io.reading import read_lines
@@ -41,6 +42,16 @@ def test_wmt22_official_scores(data_dir, references):
         assert system.bleu == pytest.approx(bleu, abs=1e-9)
         # The official figures are of sacreBLEU 2.0, whose chrF differs for very short references.
         assert system.metrics["chrf"].value == pytest.approx(chrf, abs=0.005)
+
+
+def test_ter_and_chrf_plus_are_sacrebleus_on_wmt22(data_dir):
+    output, *references = (
+        list(read_lines(data_dir / f"scoring/wmt22-en-hr/generaltest2022.en-hr.{name}.hr.gz"))[::8]
+        for name in ("hyp.Online-G", "ref.A", "ref.stud")
+    )
+    found = score([output], references, metrics=["ter", "chrf++"]).systems[0].metrics
+    for name, peer in (("ter", sacrebleu.TER()), ("chrf++", sacrebleu.CHRF(word_order=2))):
+        assert found[name].value == pytest.approx(peer.corpus_score(output, references).score)
 
 
 def test_multeval_example(data_dir):
