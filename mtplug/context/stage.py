@@ -4,6 +4,7 @@ A static table cannot see the sentence. So each token gets a name of its own, an
 is written again, with new scores, for every place where its source phrase stands.
 """
 
+from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
@@ -19,7 +20,7 @@ from mtplug.moses.tokens import split_tokens
 from mtplug.tagging import Tagger
 
 Lookup = Callable[[bytes], tuple[list[bytes], list[bytes]]]
-#: Parsed rows are remembered until there are this many.
+#: So many of the rows that were last used stay parsed.
 _REMEMBERED_ROWS = 250_000
 
 
@@ -82,17 +83,18 @@ class ContextStage:
         self.judge = judge_of(as_context_model(model))
         self.columns, self.start_weights = self.judge.columns, self.judge.start_weights
         self._tagger, self._keep, self._longest = tagger or Tagger(), keep, longest
-        self._remembered: dict[bytes, PhraseRows] = {}
+        self._remembered: OrderedDict[bytes, PhraseRows] = OrderedDict()
         self._remembered_rows = 0
 
     def _rows(self, phrase: bytes, lookup: Lookup) -> PhraseRows | None:
         if rows := self._remembered.get(phrase):
+            self._remembered.move_to_end(phrase)
             return rows
         lines, reordering = lookup(phrase)
         if not lines:
             return None
-        if self._remembered_rows > _REMEMBERED_ROWS:
-            self._remembered, self._remembered_rows = {}, 0
+        while self._remembered_rows > _REMEMBERED_ROWS:
+            self._remembered_rows -= len(self._remembered.popitem(last=False)[1])
         rows = PhraseRows(phrase.count(b" ") + 1, likeliest(lines, self._keep), reordering)
         if len(rows) < len(lines):
             rows.other_orientations = rows.shared_orientations()
