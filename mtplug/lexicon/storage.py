@@ -14,7 +14,7 @@ from typing import TextIO
 
 from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath, read_text
-from mtplug.io.sheets import MAX_SHEET_BYTES, Sheet, as_text_cell, parse_sheet
+from mtplug.io.sheets import MAX_SHEET_BYTES, Sheet, as_text_cell, from_text_cell, parse_sheet
 from mtplug.lexicon.cells import SPELLINGS, VALUES, parse_forms, parse_lemma, parse_value
 from mtplug.lexicon.entry import PROPERTIES, Entry, Lexicon, without_placeholders
 from mtplug.lexicon.particles import has_phrasal_shape
@@ -107,7 +107,7 @@ def parse_entry(row: Mapping[str, str], path: StrPath, line: int) -> Entry:
         parse_forms(row.get("forms", ""), lemma),
         sources=tuple(row.get("sources", "").split()),
         evidence=tuple(row.get(column, "") for column in _EVIDENCE_COLUMNS),
-        senses_cell=row.get("senses", ""),
+        senses_cell=from_text_cell(row.get("senses", "")),
         **{name: parse_value(row.get(name, ""), name, path, line) for name in PROPERTIES},
     )
 
