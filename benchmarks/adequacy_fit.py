@@ -27,20 +27,21 @@ HELPS = {
 }
 # Evidence whose direction is known may not take the other, which keeps the weights general.
 FOR = """form forms_found meanings_found lemma_found other_prefix other_meaning context seen content
-unexplained near_reference near_lemma all_near_reference"""
+unexplained as_transparent_verb near_reference near_lemma all_near_reference"""
 AGAINST = "lost_prefix other_context other_sense taken any_literal any_english nearer_verb"
 EITHER = """both_seen familiar prepositional reference_weight reference_seen reference_familiar
-reference_literal reference_near_lemma reference_nearer_verb"""
+reference_literal as_verb transparent reference_near_lemma reference_nearer_verb"""
 BOUNDS = {
     **dict.fromkeys(FOR.split(), (0, None)),
     **dict.fromkeys(AGAINST.split(), (None, 0)),
     **dict.fromkeys(EITHER.split(), (None, None)),
 }
-# How much each kind of case counts in all, if right and if wrong.
+# How much each kind of case counts in all, if right and if wrong. Right ones count for more,
+# since a measure that rejects free translations misleads the most.
 SHARES = {
-    "moses": (3, 2.5),
-    "human": (2, 0),
-    "commonest": (0.5, 1.2),
+    "moses": (7, 2.5),
+    "human": (4.5, 0),
+    "commonest": (0.5, 1.5),
     "bare": (0.05, 0.5),
     "unrelated": (0, 0.5),
     "dropped": (0, 0.3),

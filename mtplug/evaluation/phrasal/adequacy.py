@@ -14,11 +14,10 @@ from mtplug.evaluation.phrasal import examples
 from mtplug.evaluation.phrasal.encoding import Encoding
 from mtplug.evaluation.phrasal.evidence import Evidence, Wanted, gather
 from mtplug.evaluation.phrasal.glossary import Glossary
-from mtplug.evaluation.phrasal.links import Links, learnt_links, with_links
+from mtplug.evaluation.phrasal.links import learnt_links, with_links
 from mtplug.evaluation.phrasal.listing import listed
-from mtplug.evaluation.phrasal.reading import Reader, Reading
+from mtplug.evaluation.phrasal.reading import Links, Reader, Reading
 from mtplug.evaluation.phrasal.source import Source
-from mtplug.evaluation.phrasal.spelling import NO_PREFIX
 from mtplug.evaluation.phrasal.verdicts import Reason, Verdict
 from mtplug.evaluation.phrasal.words import target_spans
 from mtplug.io.reading import StrPath
@@ -27,8 +26,9 @@ from mtplug.io.reading import StrPath
 WEIGHTS = files(__package__) / "weights.json"
 BIAS = "bias"
 
-_LEAST_RELATED, _LEAST_NEAR, _MOST_OTHER_CONTEXT = 0.1, 0.5, 0.7
-_SURE_FORM, _SURE_FORMS_FOUND, _MOST_TAKEN, _SURE_SCORE = 0.7, 0.8, 0.5, 3.0
+_LEAST_RELATED, _LEAST_NEAR, _MOST_OTHER_CONTEXT, _WHOLLY_TAKEN = 0.1, 0.5, 0.6, 0.95
+_SURE_FORM, _SURE_FORMS_FOUND, _MOST_TAKEN, _SURE_SCORE = 0.7, 0.8, 0.5, 10.0
+_LEAST_SHOWN = 0.25
 _LEAST_FORM, _LEAST_LITERAL, _LEAST_LOST_PREFIX, _LEAST_STAND_IN = 0.3, 0.25, 0.5, 0.5
 
 
@@ -43,7 +43,8 @@ class _Finding(NamedTuple):
 class Adequacy:
     """Judges each output by itself, against the references and what the examples teach.
 
-    `links` holds, for each reference that has them, the tokens that translate each use.
+    `links` holds the aligned tokens of each reference, or of the first alone if they are given.
+    `wanted_words` holds those tokens of each reference that outputs are compared with.
     """
 
     def __init__(
@@ -56,7 +57,11 @@ class Adequacy:
         encoder: str | None = None,
     ) -> None:
         pairs = list(examples.reference_examples(source, references))
-        pairs += examples.training_examples(source, training_text) if training_text else ()
+        pairs += (
+            examples.training_examples(source, references[0], training_text)
+            if training_text
+            else ()
+        )
         pairs += examples.dictionary_examples(source, dictionary) if dictionary else ()
         self.reader = Reader(source, Glossary(pairs if source.pvs else []))
         readings = [self.reader.read(reference.lines) for reference in references]
@@ -67,8 +72,12 @@ class Adequacy:
         if given is not None:
             readings[0] = with_links(readings[0], given)
         self.wanted = list(map(Wanted.of, readings))
-        self.help = "encoder" if encoder else "training text" if training_text else "references"
-        self.weights: Mapping[str, float] = json.loads(WEIGHTS.read_text("utf-8"))[self.help]
+        self.wanted_words = [
+            one.reading.tokens(one.rows[one.found[:, None] & (one.relative > _LEAST_SHOWN)])
+            for one in self.wanted
+        ]
+        kind = "encoder" if encoder else "training text" if training_text else "references"
+        self.weights: Mapping[str, float] = json.loads(WEIGHTS.read_text("utf-8"))[kind]
 
     def read(self, lines: Sequence[str]) -> Reading:
         reading = self.reader.read(lines)
@@ -86,12 +95,12 @@ class Adequacy:
             for use, finding in self._findings(output, wanted):
                 if use not in best or _rank(finding) > _rank(best[use][0]):
                     best[use] = finding, number
+        rows = [row for finding, _ in best.values() for row in finding.rows]
+        places = output.tokens(np.array(rows, np.int64))
         verdicts: list[Verdict | None] = [None] * len(output.lines)
         for use, (finding, number) in best.items():
-            places = {*output.text.places[finding.rows], *output.text.prefixes[finding.rows]}
             spans = target_spans(output.lines[use])
-            words = tuple(spans[at] for at in sorted(places - {NO_PREFIX}))
-            verdicts[use] = Verdict(finding.reason, words, number)
+            verdicts[use] = Verdict(finding.reason, tuple(spans[at] for at in places[use]), number)
         return verdicts
 
     def _findings(self, output: Reading, wanted: Wanted) -> Iterator[tuple[int, _Finding]]:
@@ -134,12 +143,13 @@ class Adequacy:
 
 
 def vouched_for(evidence: Evidence) -> NDArray[np.bool_]:
-    """Whether something connects each word with the verb, and nothing shows another sense."""
+    """Whether something ties each word to this verb in this sense, and to no other word."""
     near = np.maximum(evidence.get("near_reference", 0), evidence.get("near_lemma", 0))
     connected = (evidence["related"] > _LEAST_RELATED) | (near > _LEAST_NEAR)
     alike = np.maximum(evidence["form"], evidence["other_meaning"]) > _LEAST_FORM
     same_sense = alike | (evidence["other_context"] < _MOST_OTHER_CONTEXT)
-    vouched: NDArray[np.bool_] = (evidence["content"] > 0) & connected & same_sense
+    free = evidence["taken"] < _WHOLLY_TAKEN
+    vouched: NDArray[np.bool_] = (evidence["content"] > 0) & connected & same_sense & free
     return vouched
 
 

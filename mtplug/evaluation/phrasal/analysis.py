@@ -1,11 +1,11 @@
 """The phrasal verbs of a test set's source, and whether each output translates them."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
 from operator import attrgetter
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,9 +24,7 @@ from mtplug.tagging import Tagger
 SUBSETS = ("split", "adjacent", "idiomatic", "compositional")
 
 _ENOUGH_TO_ALIGN = 100
-_ROUGH_NOTE = (
-    "So few segments align only roughly: for PV accuracy, add --training-text or --alignment."
-)
+_ROUGH_NOTE = "So few segments align only roughly: add --training-text or --alignment."
 _UNAIDED_NOTE = (
     "PV adequacy knows few synonyms from a test set alone: add --training-text or --encoder."
 )
@@ -63,11 +61,6 @@ class Use:
         """Which of `SUBSETS` it is in. Unknown idiomaticity is in neither of that pair."""
         meaning = {True: ["idiomatic"], False: ["compositional"], None: []}[self.idiomatic]
         return ["split" if self.split else "adjacent", *meaning]
-
-    def hit_rates(self, test_set: TestSet) -> list[float]:
-        """For each system, the share of its runs that hit."""
-        hits = iter(self.hits)
-        return [sum(islice(hits, len(runs))) / len(runs) for runs in test_set.systems.values()]
 
 
 @dataclass(frozen=True)
@@ -147,44 +140,47 @@ def analyse(
     require_english(test_set.source)
     source = Source(test_set.source.lines, tagger or Tagger())
     given = None if alignment is None else given_links(source, test_set.references[0], alignment)
-    uses = find_uses(source)
-    judge = Adequacy(source, test_set.references, given, training_text, dictionary, encoder)
-    verdicts = zip(*(judge.verdicts(output.lines) for output in test_set.outputs), strict=True)
-    uses = [
-        replace(use, links=tuple(links), verdicts=tuple(filter(None, found)))
-        for use, found, *links in zip(uses, verdicts, *judge.links, strict=True)
-    ]
-    uses = [
-        one
-        for _, group in groupby(uses, attrgetter("segment"))
-        for one in _with_hits([*group], test_set)
-    ]
+    measure = Adequacy(source, test_set.references, given, training_text, dictionary, encoder)
+    verdicts = zip(*(measure.verdicts(output.lines) for output in test_set.outputs), strict=True)
+    links, wanted = zip(*measure.links, strict=True), zip(*measure.wanted_words, strict=True)
+    uses = []
+    for segment, group in groupby(find_uses(source), attrgetter("segment")):
+        lines = _Lines(test_set, segment)
+        for use, linked, words, found in zip(group, links, wanted, verdicts, strict=False):
+            spans = lines.spans(words if any(words) else linked)
+            judged = tuple(filter(None, found))
+            hits = lines.hits(linked)
+            uses.append(
+                replace(use, links=linked, hits=hits, reference_spans=spans, verdicts=judged)
+            )
     method = "given" if alignment is not None else "learnt+text" if training_text else "learnt"
-    helps = {
-        "text": training_text,
-        "dictionary": dictionary,
-        os.path.basename(encoder or ""): encoder,
-    }
-    evidence = "+".join(["references", *(name for name, help in helps.items() if help)])
+    helps = {"text": training_text, "dictionary": dictionary, Path(encoder or "").name: encoder}
+    evidence = "+".join(["references", *filter(helps.get, helps)])
     signature = f"lex:{source.tagger.lexicon.sha256[:8]}|adequacy:{evidence}|align:{method}"
-    notes = (
-        [] if training_text or encoder or not any(use.judged for use in uses) else [_UNAIDED_NOTE]
-    )
+    notes = []
     if method == "learnt" and len(test_set) < _ENOUGH_TO_ALIGN and any(use.aligned for use in uses):
-        notes.insert(0, _ROUGH_NOTE)
+        notes.append(_ROUGH_NOTE)
+    if not (training_text or encoder) and any(use.judged for use in uses):
+        notes.append(_UNAIDED_NOTE)
     return PhrasalAnalysis(uses, test_set, signature, notes)
 
 
-def _with_hits(uses: Sequence[Use], test_set: TestSet) -> Iterator[Use]:
-    """For one segment's uses, whether each output has all the linked words of some reference."""
-    lines = [reference.lines[uses[0].segment] for reference in test_set.references]
-    tokens, spans = list(map(target_tokens, lines)), list(map(target_spans, lines))
-    outputs = [Counter(target_tokens(one.lines[uses[0].segment])) for one in test_set.outputs]
-    for use in uses:
-        wanted = [Counter(tokens[n][at] for at in links) for n, links in enumerate(use.links)]
-        hits = tuple(
+class _Lines:
+    """One segment's references and outputs, cut into tokens once for all its uses."""
+
+    def __init__(self, test_set: TestSet, segment: int) -> None:
+        references = [reference.lines[segment] for reference in test_set.references]
+        self._tokens = list(map(target_tokens, references))
+        self._spans = list(map(target_spans, references))
+        self._outputs = [Counter(target_tokens(one.lines[segment])) for one in test_set.outputs]
+
+    def spans(self, links: Sequence[Sequence[int]]) -> tuple[tuple[Span, ...], ...]:
+        return tuple(tuple(self._spans[n][at] for at in places) for n, places in enumerate(links))
+
+    def hits(self, links: Sequence[Sequence[int]]) -> tuple[bool, ...]:
+        """PV accuracy's rule: an output has all the linked words of some reference."""
+        wanted = [Counter(self._tokens[n][at] for at in places) for n, places in enumerate(links)]
+        return tuple(
             any(all(output[word] >= n for word, n in words.items()) for words in wanted if words)
-            for output in outputs
+            for output in self._outputs
         )
-        places = tuple(tuple(spans[n][at] for at in links) for n, links in enumerate(use.links))
-        yield replace(use, hits=hits, reference_spans=places)

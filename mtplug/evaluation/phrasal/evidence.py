@@ -68,7 +68,8 @@ def gather(reader: Reader, output: Reading, wanted: Wanted) -> Evidence:
     other_meaning = np.sqrt(closest((meaning - through_lemma).clip(0)))
     senses = reader.glossary.senses
     context, other_context = senses.compare_contexts(output.rendering, reference.rendering[main])
-    taken = _used_for_other_words(reader, output, wanted)
+    # Where the reference has its verb twice and the output once, alignment says whose it is.
+    taken = _used_for_other_words(output, wanted) * (1 - output.own * closest(form))
     free = (1 - output.elsewhere) * (1 - taken)
     literal = free * (np.sqrt(output.as_verb) - np.sqrt(reference.as_verb[main])).clip(0)
     seen = _saturated(output.as_lemma * output.examples)
@@ -83,7 +84,6 @@ def gather(reader: Reader, output: Reading, wanted: Wanted) -> Evidence:
         "form": closest(form),
         "other_prefix": closest(other_prefix),
         "lost_prefix": closest(lost_prefix),
-        "meaning": closest(meaning),
         "other_meaning": other_meaning,
         "context": context,
         "other_context": other_context,
@@ -91,6 +91,8 @@ def gather(reader: Reader, output: Reading, wanted: Wanted) -> Evidence:
         "other_sense": seen * reference_seen * (1 - agreement),
         # The word against the English verb.
         "seen": seen,
+        "as_verb": np.sqrt(output.as_verb),
+        "as_transparent_verb": np.sqrt(output.as_verb) * reader.transparency[uses],
         "literal": literal,
         "english": english,
         "related": np.max([related, np.sqrt(output.as_lemma), np.sqrt(output.as_verb)], axis=0),
@@ -107,6 +109,7 @@ def gather(reader: Reader, output: Reading, wanted: Wanted) -> Evidence:
         "any_english": output.highest(english)[uses],
         # The use and its reference.
         "prepositional": prepositional[uses],
+        "transparent": reader.transparency[uses],
         "reference_weight": wanted.weights[uses, 0],
         "reference_seen": reference_seen,
         "reference_familiar": _saturated(reference.examples[main]),
@@ -136,15 +139,16 @@ def _shared_meaning(output: Reading, reference: Reading, rows: Ints, wanted: Flo
     return shared
 
 
-def _used_for_other_words(reader: Reader, output: Reading, wanted: Wanted) -> Floats:
-    """How far the reference needs each word's stem for the rest of the sentence."""
-    reference, stems = wanted.reading, reader.glossary.spelling.stems
-    keys = [pair_keys(one.uses, stems[one.words]) for one in (reference, output)]
-    distinct, numbers = np.unique(np.concatenate(keys), return_inverse=True)
+def _used_for_other_words(output: Reading, wanted: Wanted) -> Floats:
+    """How far the rest of the sentence, to judge by the reference, needs all words of this stem."""
+    reference = wanted.reading
+    keys = np.concatenate([reference.stem_in_use, output.stem_in_use])
+    distinct, numbers = np.unique(keys, return_inverse=True)
     theirs, ours = np.split(numbers, [len(reference.uses)])
     needed = 1 - reference.own
     needed[wanted.rows[wanted.weights[:, 0] > 0, 0]] = 0
-    return (np.bincount(theirs, needed, len(distinct))[ours] / np.bincount(ours)[ours]).clip(max=1)
+    spare = np.bincount(ours)[ours] - np.bincount(theirs, needed, len(distinct))[ours]
+    return 1.0 - spare.clip(0, 1)
 
 
 def _copied(reader: Reader, output: Reading, reference: Reading) -> Floats:

@@ -1,6 +1,6 @@
 """The sentence pairs that the measure learns from: references, training text and a dictionary."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -12,20 +12,21 @@ from mtplug.evaluation.inputs.reading import StreamReader
 from mtplug.evaluation.inputs.streams import Stream, Text, align
 from mtplug.evaluation.metrics.numbering import Ints, Segments, TokenNumbers
 from mtplug.evaluation.phrasal.aligner import pair_keys
-from mtplug.evaluation.phrasal.source import Source, english_stem, require_english
-from mtplug.evaluation.phrasal.words import target_tokens
+from mtplug.evaluation.phrasal.source import Source, english_stem, require_english, sample
+from mtplug.evaluation.phrasal.words import is_word, target_tokens
 from mtplug.io.reading import StrPath
 from mtplug.lexicon.entry import without_placeholders
 from mtplug.lexicon.sources.dictionaries import dictionary_rows
 from mtplug.support.errors import InputError
 
 # The aligner's work grows with the product of a pair's lengths. This bounds its sum.
-TRAINING_CELLS = 4_000_000
+TRAINING_CELLS = 10_000_000
 _OTHER_REFERENCE_CELLS = 2_000_000
-_STEM_LENGTH = 5
+_STEM_LENGTH, _ENOUGH_EXAMPLES = 5, 25
 # Examples of the test set's phrasal verbs are taken this many times as readily as other words'.
 _VERB_PREFERENCE = 10
 _FURTHEST_PARTICLE = 5
+_ENOUGH_WORDS, _COMMON_WORDS, _LEAST_SHARED_WORDS = 300, 30, 3
 # A dictionary's word for a phrasal verb is trusted as if it had been seen this often.
 _USES_AN_ENTRY = 4
 
@@ -62,15 +63,30 @@ def reference_examples(source: Source, references: Sequence[Stream]) -> Iterator
         )
 
 
-def training_examples(test: Source, training_text: tuple[Text, Text]) -> Iterator[Example]:
+def training_examples(
+    test: Source, reference: Stream, training_text: tuple[Text, Text]
+) -> Iterator[Example]:
     """A bounded share of the text, with some examples of every word before many of any."""
     reader = StreamReader()
     english = reader.read(training_text[0], "source", "the training source")[0]
     foreign = align(reader.read(training_text[1], "reference", "the training target")[0], english)
     require_english(english)
+    _require_same_language(foreign, reference)
     chosen = _most_instructive(english.lines, foreign.lines, test.lemmas).tolist()
     source = Source([english.lines[row] for row in chosen], test.tagger)
     return _examples(source, range(len(chosen)), [foreign.lines[row] for row in chosen])
+
+
+def _require_same_language(training: Stream, reference: Stream) -> None:
+    """Any two texts of one language share many of their commonest words."""
+    counts = [Counter(filter(is_word, target_tokens(sample(one)))) for one in (training, reference)]
+    ours, theirs = (dict(count.most_common(_COMMON_WORDS)).keys() for count in counts)
+    if min(map(len, counts)) > _ENOUGH_WORDS and len(ours & theirs) < _LEAST_SHARED_WORDS:
+        raise InputError(
+            f"this is not in the language of {reference.label}: their commonest words differ",
+            path=training.origin,
+            remedy="give training text from English into that language",
+        )
 
 
 def _most_instructive(english: list[str], foreign: list[str], lemmas: Collection[str]) -> Ints:
@@ -85,6 +101,7 @@ def _most_instructive(english: list[str], foreign: list[str], lemmas: Collection
     rows, verbs = _likely_uses(ours, stems.numbers, lemmas)
     np.minimum.at(turns, rows, _ranks(verbs, cells[rows]) / _VERB_PREFERENCE)
     order = np.argsort((turns + 1) * np.sqrt(cells + 1), kind="stable")
+    order = order[turns[order] < _ENOUGH_EXAMPLES]
     return np.sort(order[np.cumsum(cells[order]) <= TRAINING_CELLS])
 
 

@@ -57,11 +57,11 @@ class Glossary:
         twins = [self.spelling.stem_numbers.get(stem[:STEM_LENGTH], -1) for stem in english]
         self._aligner = Aligner(source, stems, np.array(twins, np.int64))
         links = self._aligner.links.tocoo()
-        self._index(target.tokens, target.tokens[links.col], meant[links.row], links.data)
+        self._count(target.tokens, target.tokens[links.col], meant[links.row], links.data)
         is_lemma = np.array([" " in stem for stem in english], np.bool_)
         self.senses = Senses(links, Segments(meant, source.offsets), stems, contexts, is_lemma)
 
-    def _index(self, text: Words, words: Words, english: Words, strengths: Floats) -> None:
+    def _count(self, text: Words, words: Words, english: Words, strengths: Floats) -> None:
         """Count links with the words in order, so that those with one start are a range."""
         spelt = [" ".join(parts) for parts in self.spelling.parts]
         order = np.array(sorted(range(len(spelt)), key=spelt.__getitem__), np.int64)
@@ -70,7 +70,9 @@ class Glossary:
         self._counts_before = [0, *np.cumsum(self._counts[order]).tolist()]
         shape = len(spelt), len(self.english.numbers)
         self._links = sparse.csr_array((strengths, (np.argsort(order)[words], english)), shape)
-        self.english_counts: Floats = self._links.sum(axis=0)
+        cells, weights = (english, self.spelling.stems[words]), strengths * self.content(words)
+        totals = np.bincount(english, weights).clip(1)[english]
+        self._translations = sparse.csr_array((weights / totals, cells), shape[::-1]).sqrt()
 
     def _stemmed(self, text: Segments) -> Segments:
         return Segments(self.spelling.stems[text.tokens], text.offsets)
@@ -87,6 +89,11 @@ class Glossary:
         return np.where(
             letters > _LONGEST_FUNCTION_WORD, 1, rarity * (letters / STEM_LENGTH).clip(max=1)
         )
+
+    def overlap(self, ours: Ints, theirs: Ints) -> Floats:
+        """How far English stems or phrasal verbs share their translations, from 0 to 1."""
+        shared: Floats = (self._translations[ours] * self._translations[theirs]).sum(axis=1)
+        return shared
 
     def meanings(self, words: Words) -> tuple[sparse.csr_array, Floats]:
         """For each word, the share of its uses that translate each English stem or phrasal verb.

@@ -7,14 +7,10 @@ import numpy as np
 
 from mtplug.evaluation.inputs.reading import StreamReader
 from mtplug.evaluation.inputs.streams import Stream, Text, align
-from mtplug.evaluation.phrasal.reading import Reading
+from mtplug.evaluation.phrasal.reading import Links, Reading
 from mtplug.evaluation.phrasal.source import BLANK_SEPARATED, Source, positions
-from mtplug.evaluation.phrasal.spelling import NO_PREFIX
 from mtplug.evaluation.phrasal.words import is_word, target_spans, target_tokens
 from mtplug.moses.alignment import parse_links, parse_points
-
-# For each use of a phrasal verb, positions among the `target_tokens` of one reference's line.
-Links = list[tuple[int, ...]]
 
 _LEAST_STRENGTH, _LEAST_CONTENT = 0.2, 0.15
 
@@ -49,13 +45,9 @@ def given_links(source: Source, reference: Stream, alignment: Text) -> Links:
 
 def learnt_links(reference: Reading) -> Links:
     """The aligner's links. Function words alone do not count, since almost any output has them."""
-    text = reference.text
     linked = (reference.own > _LEAST_STRENGTH) & (reference.content > 0)
-    linked &= reference.highest(linked * reference.content)[reference.uses] > _LEAST_CONTENT
-    links: list[set[int]] = [set() for _ in text.words.lengths]
-    for use, *places in np.stack([reference.uses, text.places, text.prefixes]).T[linked].tolist():
-        links[use].update(places)
-    return [tuple(sorted(places - {NO_PREFIX})) for places in links]
+    enough = reference.highest(linked * reference.content) > _LEAST_CONTENT
+    return reference.tokens(np.flatnonzero(linked & enough[reference.uses]))
 
 
 def with_links(reference: Reading, links: Links) -> Reading:

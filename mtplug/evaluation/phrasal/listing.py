@@ -7,7 +7,7 @@ from mtplug.evaluation.metrics.numbering import Ints
 from mtplug.evaluation.phrasal.evidence import Evidence
 from mtplug.evaluation.phrasal.reading import Reader, Reading
 
-_LEAST_UNEXPLAINED, _MOST_FORM = 0.5, 0.3
+_LEAST_UNEXPLAINED = 0.5
 _LEAST_SEEN, _LEAST_SHARE, _LEAST_OTHER_MEANING, _MOST_TOGETHER = 0.3, 0.05, 0.6, 0.05
 _LEAST_SURPLUS, _SHORTEST_RUN = 0.5, 2
 
@@ -17,17 +17,18 @@ def listed(
 ) -> NDArray[np.bool_]:
     """Which words are further translations of the verb, beside each use's `best` word.
 
-    They translate nothing else, and they make the output longer than the reference.
+    They translate nothing else. One alone counts only in an output longer than the reference.
     """
     chosen = best[output.uses]
     is_other = np.arange(len(chosen)) != chosen
     spare = is_other & (evidence["unexplained"] > _LEAST_UNEXPLAINED)
-    spare &= evidence["form"] < _MOST_FORM
+    spare &= ~np.isin(output.stem_in_use, reference.stem_in_use)
     surplus = (output.total(output.content) - reference.total(reference.content))[output.uses]
     known = (evidence["seen"] > _LEAST_SEEN) & (output.as_lemma > _LEAST_SHARE)
     known |= evidence["other_meaning"] > _LEAST_OTHER_MEANING
     together = reader.glossary.senses.go_together(output.rendering, output.rendering[chosen])
-    rivals = spare & known & (together < _MOST_TOGETHER) & (surplus > _LEAST_SURPLUS)
+    rivals = spare & known & (together < _MOST_TOGETHER)
+    rivals &= (surplus > _LEAST_SURPLUS) | (output.total(rivals)[output.uses] > 1)
     # Unknown words give a list away by standing in a row.
     runs = output.uses + np.cumsum(is_other & ~spare & (output.content > _LEAST_UNEXPLAINED))
     beside = spare & (runs == runs[chosen])

@@ -8,10 +8,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from mtplug.evaluation.metrics.numbering import Floats, Ints
-from mtplug.evaluation.phrasal.aligner import MAX_TOKENS
+from mtplug.evaluation.phrasal.aligner import MAX_TOKENS, pair_keys
 from mtplug.evaluation.phrasal.glossary import Glossary
 from mtplug.evaluation.phrasal.source import Source, bare_verb, positions
-from mtplug.evaluation.phrasal.spelling import Translations, Words, segment_of_each
+from mtplug.evaluation.phrasal.spelling import NO_PREFIX, Translations, Words, segment_of_each
+
+# For each use of a phrasal verb, positions among the `target_tokens` of one translation's line.
+Links = list[tuple[int, ...]]
 
 
 class Reading(NamedTuple):
@@ -31,11 +34,21 @@ class Reading(NamedTuple):
     # The shares of those examples in which it translates the phrasal verb, and the verb alone.
     as_lemma: Floats
     as_verb: Floats
+    # Numbers for its stem as a translation of the phrasal verb, and as a word of this line.
     rendering: Ints
+    stem_in_use: Ints
 
     @property
     def words(self) -> Words:
         return self.text.words.tokens
+
+    def tokens(self, rows: Ints) -> Links:
+        """Where these words stand, with any prefixes that came off them."""
+        links: list[set[int]] = [set() for _ in self.lines]
+        words = np.stack([self.uses, self.text.places, self.text.prefixes], axis=1)
+        for use, *places in words[rows].tolist():
+            links[use].update(places)
+        return [tuple(sorted(places - {NO_PREFIX})) for places in links]
 
     def highest(self, values: Floats) -> Floats:
         """For each use, the highest of its words' values, or 0."""
@@ -72,7 +85,11 @@ class Reader:
         )
         numbers = glossary.english.numbers
         self.lemmas = np.array([numbers.get(pv.lemma, 0) for _, pv in self.uses], np.int64)
-        self._verbs = np.array([numbers.get(bare_verb(pv.lemma), 0) for _, pv in self.uses])
+        self._verbs = np.array(
+            [numbers.get(bare_verb(pv.lemma), 0) for _, pv in self.uses], np.int64
+        )
+        # For each use, how far the bare verb's translations serve for the phrasal verb too.
+        self.transparency = glossary.overlap(self.lemmas, self._verbs)
         self._in_verb = np.zeros(len(self._english.tokens))
         for start, (segment, pv) in zip(self._english.offsets, self.uses, strict=False):
             if segment in self.short:
@@ -104,4 +121,5 @@ class Reader:
             as_lemma=share(self.lemmas),
             as_verb=share(self._verbs),
             rendering=glossary.senses.renderings(self.lemmas[uses], spelling.stems[words]),
+            stem_in_use=pair_keys(uses, spelling.stems[words]),
         )

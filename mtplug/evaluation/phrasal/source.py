@@ -19,7 +19,7 @@ _BASE_FORMS = {
 }
 _ENDING = re.compile(r"(?<=\w{2})(?:ie[ds]|y(?:ing|s|ed)?)$|(?<=\w{3})(?:ing|e[ds]?|(?<!s)s)$")
 _DOUBLED = re.compile(r"(?<=\w{2})([bdgmnprt])\1$")
-# A third of English text is these words, which other languages hardly have.
+# A fifth of English text is these words, which other languages hardly have.
 _COMMON_ENGLISH = re.compile(
     r"\b(?:the|and|of|that|you|it|with|this|they|she|have|are|not|at|from|his|what|up|out|off)\b"
 )
@@ -34,11 +34,15 @@ def english_stem(token: str) -> str:
     return _DOUBLED.sub(r"\1", _ENDING.sub("", {"goes": "go", "going": "go"}.get(word, word)))
 
 
+def sample(text: Stream) -> str:
+    """Enough lines, from all over a text, to tell its language."""
+    return " ".join(text.lines[:: len(text.lines) // _SAMPLE_LINES + 1])
+
+
 def require_english(source: Stream) -> None:
     """Stop if a text has next to none of the commonest English words."""
-    sample = " ".join(source.lines[:: len(source.lines) // _SAMPLE_LINES + 1]).lower()
-    words = len(sample.split())
-    common = len(_COMMON_ENGLISH.findall(sample))
+    text = sample(source).lower()
+    words, common = len(text.split()), len(_COMMON_ENGLISH.findall(text))
     if words >= _ENOUGH_WORDS and common < _LEAST_COMMON_SHARE * words:
         raise InputError(
             f"this is not English: {common:,} of {words:,} words are such as `the`, `and` or `of`",
@@ -49,9 +53,9 @@ def require_english(source: Stream) -> None:
 
 def _token_pattern(lines: Sequence[str]) -> re.Pattern[str]:
     """English is split further if its punctuation mostly clings to its words."""
-    sample = "\n".join(lines[:_SAMPLE_LINES])
-    clinging = len(re.findall(r"\w[,.?!](?!\S)", sample))
-    apart = len(re.findall(r"[ |][,.?!](?![^\s|])", sample))  # A token, or a factor of one.
+    start = "\n".join(lines[:_SAMPLE_LINES])
+    clinging = len(re.findall(r"\w[,.?!](?!\S)", start))
+    apart = len(re.findall(r"[ |][,.?!](?![^\s|])", start))  # A token, or a factor of one.
     return ENGLISH_TOKEN if clinging > apart else BLANK_SEPARATED
 
 

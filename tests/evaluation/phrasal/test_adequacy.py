@@ -142,6 +142,28 @@ def test_a_dictionary_teaches_further_translations(tmp_path, entries):
     assert judge(*texts, **options, dictionary=path) == [("other_translation", "abrogeons")]
 
 
+def test_training_text_in_another_language_is_refused():
+    def text(ending):
+        return [f"the{ending} word{n}{ending} ." for n in range(400)]
+
+    with pytest.raises(InputError, match="not in the language of"):
+        score([text("a")], [text("a")], source=text(""), training_text=(text(""), text("u")))
+
+
+def test_a_verb_that_stands_twice_is_found_twice():
+    source, reference = (
+        "we called off the party and they called off the trip .",
+        "nous annule la fête et ils annule la sortie .",
+    )
+    text = tuple(map(list, zip(*french(), strict=True)))
+    outputs = [[reference], ["nous annule la fête et ils appelle la sortie ."]]
+    uses = score(outputs, [[reference]], source=[source], training_text=text).phrasal.uses
+    assert [[found.reason for found in use.verdicts] for use in uses] == [
+        ["same_word"] * 2,
+        ["same_word", "literal"],
+    ]
+
+
 def test_a_file_that_is_no_dictionary_is_refused(tmp_path):
     (path := tmp_path / "words").write_text("annuler\nabroger\n")
     with pytest.raises(InputError, match="no row gives"):
