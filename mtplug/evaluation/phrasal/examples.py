@@ -28,7 +28,7 @@ _VERB_PREFERENCE = 10
 _FURTHEST_PARTICLE = 5
 _ENOUGH_WORDS, _COMMON_WORDS, _LEAST_SHARED_WORDS = 300, 30, 3
 # A dictionary's word for a phrasal verb is trusted as if it had been seen this often.
-_USES_AN_ENTRY = 4
+_USES_AN_ENTRY, _LOANWORDS = 4, 2
 
 
 class Example(NamedTuple):
@@ -132,16 +132,18 @@ def dictionary_examples(test: Source, path: StrPath) -> list[Example]:
     """Each entry for a single word or for a phrasal verb of the test set, as a tiny pair."""
     lemmas, senses = test.lemmas, defaultdict[tuple[str, str], list[str]](list)
     for headword, translations, definition, _ in dictionary_rows(path):
-        lemma = without_placeholders(headword) if " " in headword else english_stem(headword)
+        lemma = without_placeholders(headword) if headword.split()[1:] else english_stem(headword)
         if lemma in lemmas or (lemma and " " not in lemma):
             # Without a definition, translations are of one sense if they share a row.
             words = target_tokens(definition) or translations
             sense = list(map(english_stem, words)) if lemma in lemmas else []
             for translation in translations:
                 senses[lemma, translation] += sense
-    if not senses:
+    english = {stem for segment in test.pvs for stem in test.stems(segment)}
+    first, second = ({pair[side] for pair in senses} & english for side in (0, 1))
+    if not senses or len(second) > len(first) + _LOANWORDS:
         raise InputError(
-            "no row gives an English word and its translation",
+            "its rows do not give an English word and then its translation",
             path=path,
             remedy="put a tab between the two, or name the columns source and target",
         )

@@ -164,10 +164,13 @@ def test_a_verb_that_stands_twice_is_found_twice():
     ]
 
 
-def test_a_file_that_is_no_dictionary_is_refused(tmp_path):
-    (path := tmp_path / "words").write_text("annuler\nabroger\n")
-    with pytest.raises(InputError, match="no row gives"):
-        judge("we gave up .", "a", "a", dictionary=path)
+@pytest.mark.parametrize(
+    "rows", ["annuler\nabroger\n", "nous\twe\nla\tthe\nprojet\tplan\nau\tat\nnuit\tnight\n"]
+)
+def test_a_word_list_or_a_reversed_dictionary_is_refused(tmp_path, rows):
+    (path := tmp_path / "words").write_text(rows)
+    with pytest.raises(InputError, match="an English word and then"):
+        judge("we gave up the plan at night .", "a", "a", dictionary=path)
 
 
 line = st.lists(
