@@ -132,7 +132,8 @@ def _expect(
 
 def pair_keys(first: NDArray[np.integer], second: NDArray[np.integer]) -> Ints:
     """One number for each pair of 32-bit numbers, which sorts as the pair does."""
-    return first.astype(np.int64) << 32 | second.astype(np.int64)
+    keys: Ints = first.astype(np.int64) << 32 | second
+    return keys
 
 
 def look_up(table: Ints, keys: Ints) -> Ints:

@@ -148,7 +148,8 @@ def _used_for_other_words(output: Reading, wanted: Wanted) -> Floats:
     needed = 1 - reference.own
     needed[wanted.rows[wanted.weights[:, 0] > 0, 0]] = 0
     spare = np.bincount(ours)[ours] - np.bincount(theirs, needed, len(distinct))[ours]
-    return 1.0 - spare.clip(0, 1)
+    taken: Floats = 1.0 - spare.clip(0, 1)
+    return taken
 
 
 def _copied(reader: Reader, output: Reading, reference: Reading) -> Floats:
