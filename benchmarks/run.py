@@ -5,6 +5,7 @@
 A tiny input has about ten lines, and a large one is ten times the usual; run_inputs.py has the
 sizes. Each figure is one run. A command's time includes start-up; its twin is timed inside a
 process, after a call on the tiny input. Needs MTPLUG_DATA, GNU time, pigz, bzip2, xz and zstd.
+Translation, which needs a trained system, is timed by translate.py.
 """
 
 import argparse

@@ -77,7 +77,7 @@ def annotate_model(name: str, options: str, features: Callable[[], list | None])
     )
 
 
-def job(arguments: str, call: Callable[[], object], *others, **named) -> Job:
+def job(arguments: str, call: Callable[[], object] | None, *others, **named) -> Job:
     """A job that is named after its command."""
     return Job(" ".join(arguments.split()[:2]), arguments, call, *others, **named)
 
@@ -210,6 +210,7 @@ _LEXICON = [
         lambda: mtplug.export_lemmas("out/list", "lexicon.tsv", forms=True),
     ),
     job("lexicon coverage text.en", lambda: mtplug.lexicon_coverage("text.en")),
+    job("lexicon review text.en --sheet out/sheet.csv", None),
     job("lexicon propose text.en -o out/new", lambda: mtplug.propose_entries("text.en", "out/new")),
 ]
 _SCORING = [

@@ -6,11 +6,13 @@ from mtplug.context.network.judge import NetworkJudge
 from mtplug.context.network.model import KIND, VERSION, ContextNetwork
 from mtplug.context.rows import Judge
 from mtplug.io import archives
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 
 AnyContextModel = ContextModel | ContextNetwork
 
 
+@guarded
 def load_context_model(path: StrPath) -> AnyContextModel:
     """Read a model that `mtplug context` or an experiment wrote."""
     with archives.unpack(path, KIND, VERSION, "make one with `mtplug context`") as (header, arrays):

@@ -1,6 +1,7 @@
 """Why a source phrase gets the values that it does."""
 
 from mtplug.features.columns.phrasal import COLUMNS, PhrasalVerbs
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.lexicon import Lexicon
 from mtplug.moses.table.scanning import scan
@@ -10,6 +11,7 @@ from mtplug.tagging import Tagger
 _VERDICTS = {True: "yes", False: "no", None: "unknown (off)"}
 
 
+@guarded
 def explain(
     phrase: str, lexicon: Lexicon | StrPath | None = None, *, factors: Factors | None = None
 ) -> str:

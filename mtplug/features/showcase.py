@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mtplug.features.annotation.dispatch import annotate
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath, read_lines
 from mtplug.support.errors import InputError
 
@@ -21,6 +22,7 @@ def _changed_lines(before: Path, after: Path) -> Iterator[tuple[str, str]]:
             yield old, new
 
 
+@guarded
 def demo(folder: StrPath) -> str:
     """Put an example model in `folder`/model, annotate it into model-pv, and tell what changed."""
     model, annotated = Path(folder, "model"), Path(folder, "model-pv")

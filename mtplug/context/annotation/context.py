@@ -17,6 +17,7 @@ from mtplug.context.linear.judge import LinearJudge
 from mtplug.context.linear.model import ContextModel
 from mtplug.context.models import as_context_model
 from mtplug.context.rows import PhraseRows, Singles
+from mtplug.io.guard import guarded
 from mtplug.io.reading import BLOCK_BYTES, StrPath, read_blocks
 from mtplug.lexicon import Lexicon
 from mtplug.lexicon.storage import as_lexicon
@@ -46,6 +47,7 @@ class Context:
 
     columns = LinearJudge.columns
 
+    @guarded
     def __init__(
         self,
         model: ContextModel | StrPath,

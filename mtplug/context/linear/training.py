@@ -25,6 +25,7 @@ from mtplug.context.linear.sentences import (
     hash_of,
     translations,
 )
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import raw_output
 from mtplug.support.progress import progress
@@ -144,6 +145,7 @@ def _fit(corpus: _Translated, seed: int) -> ContextModel:
     return ContextModel(choices, texts, options, weights, record)
 
 
+@guarded
 def train_context(
     source: StrPath,
     target: StrPath,

@@ -13,6 +13,7 @@ from mtplug.entailment.model_file import load_model
 from mtplug.entailment.phrases import MAX_UNALIGNED_LINKS, score_phrases
 from mtplug.entailment.tokens import FOREIGN, KNOWN, NATIVE, WORDS, Phrases, TokenReader
 from mtplug.entailment.vocabulary import UNKNOWN
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.lexicon import Lexicon
 from mtplug.lexicon.storage import as_lexicon
@@ -60,6 +61,7 @@ class Entailment:
 
     columns = ("source_entails_target", "target_entails_source")
 
+    @guarded
     def __init__(self, model: Model | StrPath, lexicon: Lexicon | StrPath | None = None) -> None:
         self._path = None if isinstance(model, Model) else model
         self.model = model if isinstance(model, Model) else load_model(model)

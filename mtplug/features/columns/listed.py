@@ -22,7 +22,6 @@ _LISTED_IN_SUMMARY = 8
 class ListFeature(ABC):
     """Keeps a finder for each layout of factors, and counts the rows of each entry found."""
 
-    @guarded
     def __init__(self, name: str, lexicon: Lexicon | StrPath | None) -> None:
         self.lexicon = as_lexicon(lexicon)
         self.settings = {f"{name}_sha256": self.lexicon.sha256}
@@ -55,6 +54,7 @@ class ListFeature(ABC):
 class Expressions(ListFeature):
     """A column that is on where the source phrase holds an entry of a list, unbroken."""
 
+    @guarded
     def __init__(self, path: StrPath, name: str | None = None) -> None:
         self.columns = (name or Path(path).name.partition(".")[0],)
         super().__init__(f"expressions_{self.columns[0]}", path)
