@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
 
@@ -14,6 +14,8 @@ from mtplug.moses.tokens import unescape
 UNKNOWN = -1
 # Blanks, underscores and hyphens join parts; an elided article, as in cours_d'eau, is no part.
 _JOINTS = re.compile(r"(?:[_-]|(?<![^_-])\w{1,2}'(?=\w))+")
+_UNSPACED = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{2,100}")
+_LONGEST_UNSPACED_WORD = 8
 _OPTIONAL_MARKS = re.compile(r"[\u0307\u05b0-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670]")
 
 
@@ -68,5 +70,17 @@ class Vocabulary:
 
     def parts(self, entry: str) -> list[int]:
         """The rows of a multiword entry's words; none unless all are known."""
-        rows = [self.row(part) for part in _JOINTS.split(fold(entry)) if part]
+        parts = filter(None, _JOINTS.split(fold(entry)))
+        rows = [row for part in parts for row in self._unspaced_words(part)]
         return [] if UNKNOWN in rows else rows
+
+    def _unspaced_words(self, text: str) -> Iterator[int]:
+        """Chinese and Japanese put no space between words, so take the longest known in turn."""
+        if not _UNSPACED.fullmatch(text):
+            yield self.row(text)
+            return
+        while text:
+            sizes = range(min(len(text), _LONGEST_UNSPACED_WORD), 1, -1)
+            size = next((size for size in sizes if text[:size] in self.spellings), 1)
+            yield self.row(text[:size])
+            text = text[size:]

@@ -66,6 +66,12 @@ def test_an_unlisted_multiword_entry_is_the_mean_of_its_words(model):
     assert np.isnan(model.score(["dog cat"], ["chat"], compose=False))
 
 
+def test_an_unspaced_compound_is_split_into_its_longest_words():
+    codes = Codes.of(["动", "动物", "哺乳"], np.eye(3))
+    scores = Model(codes, codes).score(["哺乳动物"] * 2, ["动物", "动"], measure="cosine")
+    assert scores == pytest.approx([0.5**0.5, 0])
+
+
 def test_queries(model):
     assert [word for word, _ in model.entailed_by("cat", 2, measure="cosine")] == ["chat", "bête"]
     assert model.top_words(2)[1] == (["cat", "animal"], ["bête", "chat"])

@@ -75,10 +75,10 @@ def _free_forms(encoder: Encoder, words: WordList) -> None:
             words.lemma_of[forms[place]] = forms[place]
 
 
-def _contrasts(encoder: Encoder, expressions: Sequence[str]) -> Floats:
+def _contrasts(encoder: Encoder, expressions: Sequence[str], centre: Floats) -> Floats:
     texts = [*expressions, *(expression.split()[0] for expression in expressions)]
     vectors = _embed(encoder, [f"to {text}" for text in texts], "expressions")
-    whole, first = np.split(unit_rows(vectors - vectors.mean(axis=0)), 2)
+    whole, first = np.split(unit_rows(vectors - centre), 2)
     contrasts: Floats = whole - _FIRST_WORD_SHARE * first
     return contrasts
 
@@ -89,7 +89,7 @@ def _encode(encoder: Encoder, words: WordList, expressions: Sequence[str]) -> _L
         expressions = []
     lemmas = words.lemmas()
     vectors = _embed(encoder, lemmas, f"the words of {words.language}")
-    contrasts = _contrasts(encoder, expressions) if expressions else None
+    contrasts = _contrasts(encoder, expressions, vectors.mean(axis=0)) if expressions else None
     return _Language(is_english, words.vocabulary(lemmas, expressions), vectors, contrasts)
 
 
@@ -127,7 +127,7 @@ def _encode_all(
         lemmas = lists[ENGLISH].lemmas()[:_PIVOT_WORDS]
         english, known = lists[ENGLISH].vocabulary(lemmas), set(lemmas)
         nouns = [noun for noun in lists[ENGLISH].english_nouns() if noun in known]
-        expressions = [e for e in dict.fromkeys(expressions) if " " in e and e.split()[0] in known]
+        expressions = [words for words in dict.fromkeys(expressions) if " " in words]
         _add_own_words([lists[name] for name in languages], inputs, expressions, max_words)
     return _Encoded(
         _embed(encoder, lemmas, f"the words of {ENGLISH}"),

@@ -1,7 +1,7 @@
 """A language's commonest words, from wordfreq's lists and simplemma's lemmas."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -106,13 +106,19 @@ class WordList:
             self.lemma_of[form] = _lemma(form, self.language) or form
             self.frequencies[form] = 0
 
-    def vocabulary(self, lemmas: list[str], expressions: Iterable[str] = ()) -> Vocabulary:
-        """The lemmas and then the expressions, with each form at its lemma's row."""
+    def vocabulary(self, lemmas: list[str], expressions: Sequence[str] = ()) -> Vocabulary:
+        """The lemmas and then the expressions, whose first word inflects, with their forms."""
         rows = {lemma: row for row, lemma in enumerate(lemmas)}
         forms = {form: rows[lemma] for form, lemma in self.lemma_of.items() if lemma in rows}
         clitics = _CLITICS.get(self.language, {}).items()
         forms |= {clitic: forms[form] for clitic, form in clitics if form in forms}
         words = [*lemmas, *map(fold, expressions)]
+        inflections = defaultdict(list)
+        for form, lemma in self.lemma_of.items() if expressions else ():
+            inflections[lemma].append(form)
+        for row, expression in enumerate(words[len(lemmas) :], len(lemmas)):
+            first, _, rest = expression.partition("_")
+            forms |= {f"{form}_{rest}": row for form in inflections[first]}
         spelt = set(words)
         return Vocabulary(words, {form: row for form, row in forms.items() if form not in spelt})
 

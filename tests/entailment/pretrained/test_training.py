@@ -40,7 +40,7 @@ def test_a_model_knows_direction_forms_and_phrasal_verbs(train, tmp_path):
         )
         assert up > max(down, apart)
     assert model.score(["dogs"], ["animaux"]) == model.score(["dog"], ["animal"])
-    own, bare = model.score(["give up"] * 2, ["abandonner", "donner"], compose=False)
+    own, bare = model.score(["give up", "gave up"], ["abandonner", "donner"], compose=False)
     assert own > bare
 
 
