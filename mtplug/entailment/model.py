@@ -11,6 +11,8 @@ from mtplug.entailment.codes import Codes
 from mtplug.entailment.vocabulary import UNKNOWN
 from mtplug.support.errors import InputError
 
+_COMMON_RANK = 1000
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -81,6 +83,8 @@ def _score_rows(first: Codes, us: Ints, second: Codes, vs: Ints, measure: str) -
 
 def _heaviest(codes: Codes, count: int) -> list[list[str]]:
     columns = codes.matrix().tocsc()
+    if codes.inclusive:  # Their heaviest words are the rarest, which tell a reader little.
+        columns.data /= np.sqrt(columns.indices + _COMMON_RANK)
     rows, weights = (np.split(a, columns.indptr[1:-1]) for a in (columns.indices, columns.data))
     return [
         [codes.words[row] for row in members[np.argsort(-weight, kind="stable")[:count]]]

@@ -4,9 +4,10 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
 from mtplug.entailment.arrays import Floats
 from mtplug.support.errors import InputError
@@ -29,7 +30,7 @@ def cached_rows(
     texts: Sequence[str],
     stored_as: DTypeLike,
     label: str,
-) -> Floats:
+) -> NDArray[Any]:
     """The row that `compute` gives each text. `job` names all else that the rows depend on."""
     path, wanted = cache_file(), dict.fromkeys(texts)
     try:
@@ -51,5 +52,4 @@ def cached_rows(
     except (OSError, sqlite3.Error) as error:
         remedy = "delete the file if it is damaged, or point XDG_CACHE_HOME at a writable folder"
         raise InputError(f"cannot use this cache ({error})", path=path, remedy=remedy) from error
-    values = np.frombuffer(b"".join(map(rows.__getitem__, texts)), stored_as)
-    return values.reshape(len(texts), -1).astype(np.float32)
+    return np.frombuffer(b"".join(map(rows.__getitem__, texts)), stored_as).reshape(len(texts), -1)

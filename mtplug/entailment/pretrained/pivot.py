@@ -31,6 +31,7 @@ _MEMBER_WEIGHT = 4.0
 _REGRESSION_WEIGHT = 2.0
 _OWN_VECTOR_WEIGHT = 2.0
 _SHARPNESS = 4
+_COMMON_RANK = 5000
 _NARROWEST_CODE = 10
 _GROWTH = 4.0
 _LONGEST_SHARE = 0.25
@@ -148,7 +149,10 @@ class Pivot:
             translations = self._translations(vectors, every[:_REFERENCE_WORDS])
         strengths = translations @ self.meanings.strengths
         strengths += _OWN_VECTOR_WEIGHT * _resemblance(vectors, self.atoms)
-        generality = translations @ self.meanings.generality
+        # A word that is much rarer than its translations is a narrower word for them.
+        ranks = translations @ np.arange(len(self.vectors)), np.arange(start, len(every))
+        as_common = np.minimum(1, (ranks[0] + _COMMON_RANK) / (ranks[1] + _COMMON_RANK))
+        generality = translations @ self.meanings.generality * np.sqrt(as_common, dtype=np.float32)
         return Meanings(_shares(strengths), generality, generality)
 
     def paraphrase(self, contrasts: Floats) -> Meanings:

@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,6 +61,7 @@ class _Encoded(NamedTuple):
 
 
 def _embed(encoder: Encoder, texts: Sequence[str], label: str) -> Floats:
+    """The vectors stay in half precision, since the encoder leaves little memory."""
     spaced = [text.replace("_", " ") for text in texts]
     job = f"mean {encoder.fingerprint}"
     return cached_rows(job, encoder.embed, spaced, np.float16, f"Encoding {label}")
@@ -70,7 +72,7 @@ def _free_forms(encoder: Encoder, words: WordList) -> None:
     if forms := words.common_inflections():
         texts = [*forms, *map(words.lemma_of.__getitem__, forms)]
         vectors = _embed(encoder, texts, f"the commonest forms of {words.language}")
-        own, lemmas = np.split(unit_rows(vectors - vectors.mean(axis=0)), 2)
+        own, lemmas = np.split(unit_rows(vectors - vectors.mean(axis=0, dtype="f")), 2)
         for place in np.flatnonzero((own * lemmas).sum(axis=1) < _SAME_MEANING):
             words.lemma_of[forms[place]] = forms[place]
 
@@ -89,7 +91,9 @@ def _encode(encoder: Encoder, words: WordList, expressions: Sequence[str]) -> _L
         expressions = []
     lemmas = words.lemmas()
     vectors = _embed(encoder, lemmas, f"the words of {words.language}")
-    contrasts = _contrasts(encoder, expressions, vectors.mean(axis=0)) if expressions else None
+    contrasts = (
+        _contrasts(encoder, expressions, vectors.mean(axis=0, dtype="f")) if expressions else None
+    )
     return _Language(is_english, words.vocabulary(lemmas, expressions), vectors, contrasts)
 
 
@@ -118,10 +122,10 @@ def _encode_all(
     languages: Sequence[str],
     inputs: TrainingInputs,
     expressions: Sequence[str],
-    encoders: tuple[Encoder, Encoder],
+    names: tuple[StrPath, StrPath],
     max_words: int,
 ) -> _Encoded:
-    encoder, masked_model = encoders
+    encoder, masked_model = Encoder(names[0]), load_masked_model(names[1])
     with progress("Listing words"):
         lists = {name: WordList.commonest(name, max_words) for name in {ENGLISH, *languages}}
         lemmas = lists[ENGLISH].lemmas()[:_PIVOT_WORDS]
@@ -129,11 +133,10 @@ def _encode_all(
         nouns = [noun for noun in lists[ENGLISH].english_nouns() if noun in known]
         expressions = [words for words in dict.fromkeys(expressions) if " " in words]
         _add_own_words([lists[name] for name in languages], inputs, expressions, max_words)
-    return _Encoded(
-        _embed(encoder, lemmas, f"the words of {ENGLISH}"),
-        ask_categories(masked_model, nouns, english),
-        [_encode(encoder, lists[name], expressions) for name in languages],
-    )
+    categories = ask_categories(masked_model, nouns, english)
+    del masked_model
+    sides = [_encode(encoder, lists[name], expressions) for name in languages]
+    return _Encoded(_embed(encoder, lemmas, f"the words of {ENGLISH}"), categories, sides)
 
 
 def _meanings(language: _Language, pivot: Pivot) -> Meanings:
@@ -208,11 +211,12 @@ def train_pretrained(
     _check(languages, files, settings, max_words)
     with atomic_output(output) as stream:
         inputs = read_inputs(files, source_language)
-        encoders = Encoder(encoder), load_masked_model(masked_model)
+        import_module("torch")  # The limit below reaches only the libraries that are loaded.
         with threadpool_limits(threads):
-            encoded = _encode_all(languages, inputs, expressions, encoders, max_words)
-            del encoders  # They are most of the memory in use.
-            gc.collect()
+            encoded = _encode_all(
+                languages, inputs, expressions, (encoder, masked_model), max_words
+            )
+            gc.collect()  # The encoders are most of the memory in use.
             pivot = Pivot.learn(encoded.pivot_vectors, encoded.categories, settings, threads)
             meanings = [_meanings(side, pivot) for side in encoded.sides]
         vocabularies, links = [side.vocabulary for side in encoded.sides], 0
