@@ -1,9 +1,14 @@
-"""The tagger beside spaCy's en_core_web_sm on one core: speed, and accuracy on EWT dev and test."""
+"""The tagger beside spaCy's en_core_web_sm on one core: accuracy and speed.
+
+Name the parts to run, of `accuracy`, `prepositions`, `speed` and `growth`; by default all.
+"""
 
 import os
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import csv
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -13,12 +18,16 @@ from harness import MTPLUG, data_dir, print_table, run_once
 from spacy.tokens import Doc
 
 from mtplug.io.reading import read_lines
-from mtplug.tagging import PhrasalVerb, Tagger, text_ranges
+from mtplug.tagging import Accuracy, PhrasalVerb, Tagger, text_ranges
 from mtplug.tagging.training.accuracy import score_sentences
 from mtplug.tagging.training.treebank import read_treebank
 
 PEER_LINES = 2000
 PHRASE_BATCH = 4000
+
+
+def europarl():
+    return data_dir() / "parallel" / "europarl-en-fr"
 
 
 def seconds(work):
@@ -31,31 +40,66 @@ def count_tokens(lines):
     return sum(len(line.split()) for line in lines)
 
 
+def load_peer():
+    return spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer"])
+
+
 def peer_tags(nlp, sentences):
+    """spaCy's particles and adverbs that depend on an earlier verb."""
+    kinds = {"prt": "particle", "advmod": "literal"}
     for doc in nlp.pipe(Doc(nlp.vocab, words) for words in sentences):
-        yield [PhrasalVerb("", "particle", t.head.i, (t.i,)) for t in doc if t.dep_ == "prt"]
+        yield [
+            PhrasalVerb(f"{t.head.lower_} {t.lower_}", kinds[t.dep_], t.head.i, (t.i,))
+            for t in doc
+            if t.dep_ in kinds and t.head.i < t.i and t.head.pos_ == "VERB"
+        ]
 
 
-def accuracy(nlp, tagger):
-    paths = (data_dir() / "pv-gold" / f"en_ewt-ud-{part}.conllu.gz" for part in ("dev", "test"))
+def accuracy(tagger):
+    """Attachment on three treebanks that had no part in training or in choosing settings."""
+    nlp, rows = load_peer(), []
+    paths = sorted((data_dir() / "pv-gold" / "more").glob("eval-*.conllu.gz"))
     sentences = [sentence for path in paths for sentence in read_treebank(path)]
     systems = {
         "spaCy, cased": peer_tags(nlp, ([word.form for word in s.words] for s in sentences)),
-        "mtplug, lowercased": tagger.tag_lines(sentence.text for sentence in sentences),
+        "mtplug": tagger.tag_lines(sentence.text for sentence in sentences),
     }
-    rows = []
     for name, tagged in systems.items():
-        whole, split = score_sentences(zip(sentences, tagged, strict=True)).values()
-        figures = whole.precision, whole.recall, whole.f, split.recall
-        rows.append((name, *(f"{figure:.3f}" for figure in figures)))
-    print_table(("Tagger", "Precision", "Recall", "F", "Recall on split"), rows)
+        scores = score_sentences(zip(sentences, tagged, strict=True))
+        whole, split = scores["attachment"], scores["split attachment"]
+        figures = whole.precision, whole.recall, whole.f, split.f
+        rows.append((name, whole.gold, split.gold, *(f"{figure:.3f}" for figure in figures)))
+    print_table(("Tagger", "Links", "Split", "Precision", "Recall", "F", "F on split"), rows)
 
 
-def speed(nlp, tagger, text):
+def prepositions(tagger):
+    """Prepositional verbs, against the model-labelled sample beside this file."""
+    lines = list(read_lines(europarl() / "dev.en.gz"))
+    with Path(__file__).with_name("tagging_prepositions.tsv").open() as file:
+        table = csv.DictReader((row for row in file if row[0] != "#"), delimiter="\t")
+        sample = {
+            (int(row["line"]), int(row["verb"]), int(row["preposition"])): row["selected"] == "yes"
+            for row in table
+        }
+    found = {
+        (number, pv.verb, pv.particles[0])
+        for number, pvs in enumerate(tagger.tag_lines(lines), 1)
+        for pv in pvs
+        if pv.kind == "prepositional"
+    }
+    score = Accuracy()
+    score.add({place for place, selected in sample.items() if selected}, found & sample.keys())
+    row = (score.gold, score.precision, score.recall, score.f)
+    print_table(("Prepositional verbs", "Precision", "Recall", "F"), [row])
+
+
+def speed(tagger):
+    nlp, text = load_peer(), europarl() / "train.en.gz"
+    nlp.disable_pipe("attribute_ruler")
     lines = list(read_lines(text))
     few = lines[:PEER_LINES]
-    tokens = count_tokens(lines)
-    peer = count_tokens(few) / seconds(lambda: list(peer_tags(nlp, map(str.split, few))))
+    tokens, docs = count_tokens(lines), [Doc(nlp.vocab, line.split()) for line in few]
+    peer = count_tokens(few) / seconds(lambda: list(nlp.pipe(docs)))
     rates = {
         "spaCy, tagger and parser": peer,
         "`Tagger.tag_lines`": tokens / seconds(lambda: sum(map(len, tagger.tag_lines(lines)))),
@@ -64,10 +108,13 @@ def speed(nlp, tagger, text):
     }
     rows = [(name, f"{rate:,.0f}", f"{rate / peer:.0f}") for name, rate in rates.items()]
     print_table(("On Europarl", "Tokens a second", "Times spaCy"), rows)
+    one = seconds(lambda: [tagger.tag(line) for line in few]) / len(few)
+    print(f"`Tagger.tag`: {one * 1000:.2f} ms a sentence")
+    phrase_speed(tagger, europarl() / "phrase-table-fifth.gz")
 
 
-def growth(text):
-    content = "\n".join(read_lines(text)) + "\n"
+def growth(_tagger):
+    content = "\n".join(read_lines(europarl() / "train.en.gz")) + "\n"
     inputs = {
         "the corpus": content,
         "ten times the corpus": content * 10,
@@ -92,12 +139,9 @@ def phrase_speed(tagger, table):
 
 def main():
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    nlp = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer", "attribute_ruler"])
-    tagger, europarl = Tagger(), data_dir() / "parallel" / "europarl-en-fr"
-    accuracy(nlp, tagger)
-    speed(nlp, tagger, europarl / "train.en.gz")
-    growth(europarl / "train.en.gz")
-    phrase_speed(tagger, europarl / "phrase-table-fifth.gz")
+    parts = {part.__name__: part for part in (accuracy, prepositions, speed, growth)}
+    for name in sys.argv[1:] or parts:
+        parts[name](Tagger())
 
 
 if __name__ == "__main__":

@@ -48,14 +48,10 @@ def with_tagger(command: Callable[..., None]) -> Callable[..., None]:
         factors: "Factors | None" = None,
         **options: Any,
     ) -> None:
-        from mtplug.io.writing import refuse_overwrite
         from mtplug.lexicon import load_lexicon
         from mtplug.moses.tokens import Factors
         from mtplug.tagging import Tagger, load_model
 
-        for name, path in options.items():
-            if name.endswith("output") and path:
-                refuse_overwrite(path, [lexicon, model])
         tagger = Tagger(
             load_lexicon(lexicon),
             factors=factors or Factors(),

@@ -17,14 +17,15 @@ from mtplug.cli import _options, _tagging
     show_default=True,
     help="JSON Lines, PARSEME .cupt, one more Moses factor, or text for reading.",
 )
-@click.option("--raw", is_flag=True, help="The text is not tokenised yet.")
+@click.option("--raw", is_flag=True, help="Tokenise first, and report tokens and offsets.")
 @_tagging.kinds()
 @_options.factors
 @_tagging.with_tagger
 def command(text: str, **options: Any) -> None:
     """Find the phrasal verbs in English text, a sentence a line.
 
-    TEXT is tokenised in Moses or treebank style, in any letter case. Positions count from 0.
+    TEXT may be raw or tokenised, in any letter case. Positions count from 0: the tokens between
+    blanks, or with --raw mtplug's own.
 
     \b
     Examples:

@@ -7,6 +7,7 @@ import click
 
 from mtplug.cli import _options, _tagging
 from mtplug.cli._options import FILE
+from mtplug.tagging.training import TEACHER
 
 
 @click.group("tagger")
@@ -35,19 +36,23 @@ def evaluate(as_json: bool, **options: Any) -> None:
     Example:
       mtplug tagger evaluate en_ewt-ud-dev.conllu en_ewt-ud-test.conllu
     """
+    from mtplug.io.rendering import TextTable, as_text
     from mtplug.tagging import evaluate_tagger
 
     scores = evaluate_tagger(**options)
     if as_json:
         click.echo(json.dumps({name: score.as_dict() for name, score in scores.items()}, indent=2))
         return
-    click.echo(f"{'ours : gold':36}{'gold':>7}{'found':>7}{'precision':>11}{'recall':>8}{'F':>7}")
+    rows, notes = [], []
     for name, score in scores.items():
-        p, r, f = (
+        figures = (
             "-" if v is None else f"{v:.3f}" for v in (score.precision, score.recall, score.f)
         )
-        note = f"  agrees on {score.agreement:.1%} of {score.cases:,}" if score.cases else ""
-        click.echo(f"{name:36}{score.gold:7}{score.found:7}{p:>11}{r:>8}{f:>7}{note}")
+        rows.append((name, str(score.gold), str(score.found), *figures))
+        if score.cases:
+            notes.append(f"{name}: agrees on {score.agreement:.1%} of {score.cases:,}")
+    header = ("ours : gold", "gold", "found", "precision", "recall", "F")
+    click.echo(as_text(TextTable("", header, rows, notes)).strip("\n"))
 
 
 @command.command()
@@ -67,13 +72,32 @@ def evaluate(as_json: bool, **options: Any) -> None:
     multiple=True,
     help="A test file whose sentences are kept out of training. May be repeated.",
 )
+@click.option(
+    "--text",
+    "texts",
+    type=FILE,
+    multiple=True,
+    help="Plain English for a teacher to label. Needs the extra `pretrained`. May be repeated.",
+)
+@click.option(
+    "--teacher",
+    default=TEACHER,
+    show_default=True,
+    help="With --text, the BERT-like encoder to fine-tune: a name on huggingface.co, or a folder.",
+)
+@click.option(
+    "--checkpoints",
+    type=click.Path(file_okay=False),
+    help="With --text, a folder for the finished stages, from which a stopped run goes on.",
+)
 @_options.output("The model file to write.", required=True)
 @_options.lexicon
 @_options.seed
 def train(output: str, lexicon: str | None, **options: Any) -> None:
     """Train a model on English Universal Dependencies treebanks, for `--model`.
 
-    The weights for `--strict` are learnt from those TREEBANKS that are .cupt files.
+    The weights for `--strict` are learnt from those TREEBANKS that are .cupt files. With --text
+    the model is far better, and takes about half an hour to train.
 
     \b
     Example:
@@ -83,8 +107,7 @@ def train(output: str, lexicon: str | None, **options: Any) -> None:
     from mtplug.lexicon import load_lexicon
     from mtplug.tagging import train_tagger
 
-    inputs = [*options["treebanks"], *options["examples"], *options["exclude"], lexicon]
-    with raw_output(output, inputs=inputs) as stream:
+    with raw_output(output) as stream:
         model = train_tagger(lexicon=load_lexicon(lexicon), **options)
         stream.write(model.to_bytes())
     click.echo(f"Wrote {output}. Use it with: mtplug tag --model {output} TEXT", err=True)

@@ -42,16 +42,20 @@ def join(text: str, **options: Any) -> None:
 @command.command()
 @click.argument("text", type=FILE, default="-")
 @_options.output()
-def split(text: str, output: str) -> None:
+@_options.lexicon
+def split(text: str, output: str, lexicon: str | None) -> None:
     """Undo `join`. A particle that stood apart stays beside its verb.
+
+    A `_` that `join` cannot have made, as in a URL, stays.
 
     \b
     Example:
       mtplug text split train.joined.en -o train.en
     """
+    from mtplug.lexicon import load_lexicon
     from mtplug.tagging import split_text
 
-    split_text(text, output)
+    split_text(text, output, lexicon=load_lexicon(lexicon))
 
 
 @command.command()

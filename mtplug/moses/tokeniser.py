@@ -5,7 +5,7 @@ import re
 #: One token. The pattern has one group, so that `split` gives blanks and tokens by turns.
 ENGLISH_TOKEN = re.compile(
     r"""( https?://\S*[\w/] | &\#?\w+;
-        | \w+(?=n['’]t\b) | n['’]t\b | (?<=\w)['’](?:s|re|ve|ll|d|m)\b
+        | \w+(?=n['’]t\b) | n['’]t\b | ['’](?:s|t|re|ve|ll|d|m|em)\b
         | (?:[a-z]\.){2,} | \b(?:mr|mrs|ms|dr|st)\. | \d+(?:[.,:/]\d+)+
         | [\w\u0300-\u036f]+(?:(?:[-\u00ad\u2010\u2011]|&(?!\#?\w+;))[\w\u0300-\u036f]+)*
         | \.{2,} | \S )""",

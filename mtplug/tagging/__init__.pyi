@@ -9,6 +9,7 @@ from .matches import KINDS as KINDS
 from .matches import Finder as Finder
 from .matches import Matches as Matches
 from .matches import PhrasalVerb as PhrasalVerb
+from .matches import TaggedText as TaggedText
 from .matches import line_ranges as line_ranges
 from .matches import text_ranges as text_ranges
 from .model.file import TaggerModel as TaggerModel

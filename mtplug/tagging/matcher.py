@@ -9,40 +9,41 @@ from numpy.typing import NDArray
 
 from mtplug.lexicon import Lexicon
 from mtplug.moses.tokens import Factors
+from mtplug.support.kernels import helper, loop
 from mtplug.tagging import matches, scanning
-from mtplug.tagging.matches import Bytes, Matches, Offsets, Table
-from mtplug.tagging.scanning import LEMMA, PADDING, WORD, helper, loop
+from mtplug.tagging.matches import UNLISTED, Bytes, Candidates, Matches, Numbers, Offsets
+from mtplug.tagging.scanning import PADDING, Tokens
 from mtplug.tagging.vocabulary import JOINING_HYPHEN, RESERVED, Vocabulary
 
 MAX_GAP = 6
 MAX_INSEPARABLE_GAP = 2  # room for adverbs: `depends very much on`
-_SIEVE_PARTICLES = 32
+_MASK_BITS = 32
 
 
 class Proposal(NamedTuple):
     """The tokens of the units that may hold a match, and the candidates among them."""
 
-    tokens: Table
-    candidates: Table
+    tokens: Tokens
+    candidates: Candidates
 
 
 class _Index(NamedTuple):
     """The entries under each form of their first word, longest first."""
 
     begin: Offsets  # by word number: where its run in `entry` and `particle` begins
-    entry: Table
-    particle: Table  # the entry's second word
-    spelling: Table  # by entry: its words' numbers, then -1
+    entry: Numbers
+    particle: Numbers  # the entry's second word
+    spelling: Numbers  # by entry: its words' numbers, then -1
     reach: Offsets  # by entry: its longest gap
     stops: NDArray[np.bool_]  # by word number: punctuation
     hyphen: int
 
 
 class Matcher:
-    """Finds the entries of any list of expressions, with the first word in any of its forms.
+    """Find any list of expressions in text, with the first word in any of its forms.
 
     `find` is a plain contiguous list match. `propose` also pairs words that stand apart, for the
-    tagger to judge; `known` words keep their positions as numbers, and the `open_particles` are
+    tagger to score; `known` words keep their positions as numbers, and the `open_particles` are
     proposed after any word, listed or not.
     """
 
@@ -56,30 +57,36 @@ class Matcher:
     ) -> None:
         self.lexicon, self.factors = lexicon, factors
         forms = [e.forms if factors.lemma is None else e.words[:1] for e in lexicon.entries]
-        further = chain(open_particles, *dict.fromkeys(forms), *(entry.words for entry in lexicon))
-        self.vocabulary = Vocabulary(known, further)
+        removed = [(f, e.words[1]) for e in lexicon.removed if len(e.words) == 2 for f in e.forms]
+        words = (entry.words for entry in lexicon)
+        self.vocabulary = Vocabulary(
+            known, chain(open_particles, *dict.fromkeys(forms), *words, *removed)
+        )
+        numbers = self.vocabulary.numbers
+        self._removed = [numbers[form] * len(numbers) + numbers[word] for form, word in removed]
         self._index, self.verb_forms = _build_index(self.vocabulary, lexicon, forms)
         self.verb_lemmas = self._index.spelling[self._index.entry, 0]
         self._open = np.zeros(len(self.vocabulary.words), np.bool_)
-        self._open[[self.vocabulary.numbers[word] for word in open_particles]] = True
+        self._open[[numbers[word] for word in open_particles]] = True
         self._closed = np.zeros_like(self._open)
-        self._sieve, self._open_bits = self._build_sieve()
+        self._masks, self._open_bits = self._build_filter()
 
-    def _build_sieve(self) -> tuple[scanning.Hashes, int]:
-        uses = np.bincount(self._index.particle, minlength=len(self._open)) + self._open
+    def _build_filter(self) -> tuple[scanning.Hashes, int]:
+        uses = np.bincount(self._index.particle, minlength=len(self._open))
+        uses[self._open] += 1
         particles = np.flatnonzero(uses)
         particles = particles[np.argsort(-uses[particles], kind="stable")]
         # The particles of most entries get a bit each, and the rest share the last few.
         ranks = np.arange(len(particles), dtype=np.uint64)
-        ranks[_SIEVE_PARTICLES:] = _SIEVE_PARTICLES - 1 - ranks[_SIEVE_PARTICLES:] % 4
+        ranks[_MASK_BITS:] = _MASK_BITS - 1 - ranks[_MASK_BITS:] % 4
         bits = np.zeros(len(uses), np.uint64)
         bits[particles] = 1 << ranks
         items = bits.copy()
-        np.bitwise_or.at(items, self.verb_forms, bits[self._index.particle] << 32)
-        sieve = np.zeros(1 << scanning.SIEVE_BITS, np.uint64)
-        places = self.vocabulary.spelling_hashes >> (64 - scanning.SIEVE_BITS)
-        np.bitwise_or.at(sieve, places, items[self.vocabulary.spelling_numbers])
-        return sieve, int(np.bitwise_or.reduce(bits[self._open]))
+        np.bitwise_or.at(items, self.verb_forms, bits[self._index.particle] << _MASK_BITS)
+        masks = np.zeros(1 << scanning.FILTER_BITS, np.uint64)
+        places = self.vocabulary.spelling_hashes >> (64 - scanning.FILTER_BITS)
+        np.bitwise_or.at(masks, places, items[self.vocabulary.spelling_numbers])
+        return masks, int(np.bitwise_or.reduce(bits[self._open]))
 
     def propose(
         self,
@@ -95,48 +102,63 @@ class Matcher:
         data, starts, ends = _prepared(data, starts, ends, self.factors.delimiter)
         passed = np.empty(len(starts), np.int64)
         always = self._open_bits if unlisted else 0
-        passed = passed[: scanning.sift(data, starts, ends, self._sieve, always, passed)]
+        passed = passed[: scanning.filter_units(data, starts, ends, self._masks, always, passed)]
         tokens, origins = self.vocabulary.read(
             data, starts[passed], ends[passed], self.factors, phrases
         )
         is_open = self._open if unlisted else self._closed
         count = len(tokens) // 2
         while True:
-            candidates = np.empty((count, matches.CANDIDATE_COLUMNS), np.int32)
+            candidates = np.empty(count, matches.CANDIDATE)
             count = _pair(tokens, origins, passed, self._index, is_open, max_gap, candidates)
             if count <= len(candidates):
-                return Proposal(tokens, candidates[:count])
+                return self._without_removed(tokens, candidates[:count])
+
+    def _without_removed(self, tokens: Tokens, candidates: Candidates) -> Proposal:
+        """A verb that was removed from the lexicon must not come back as an unlisted one."""
+        if self._removed:
+            forms = tokens["lemma"][candidates["verb"]].astype(np.int64)
+            pairs = forms * len(self.vocabulary.words) + tokens["word"][candidates["first"]]
+            is_removed = np.isin(pairs, self._removed) & (candidates["entry"] == UNLISTED)
+            candidates = candidates[~is_removed]
+        return Proposal(tokens, candidates)
 
     def find(self, data: Bytes, starts: Offsets, ends: Offsets, *, phrases: bool) -> Matches:
         """Match without gaps or grammar. Where matches overlap, the first and longest wins."""
         candidates = self.propose(data, starts, ends, phrases=phrases, max_gap=0).candidates
-        kinds = np.full(len(candidates), -1, np.int32)
+        kinds = np.full(len(candidates), matches.REJECTED, np.int32)
         _keep_leftmost(candidates, kinds)
         return Matches.of(candidates, kinds)
+
+
+def checked_ranges(data: Bytes, starts: Offsets, ends: Offsets) -> tuple[Bytes, Offsets, Offsets]:
+    """Give the kernels one type of array, offsets of their own and no range out of bounds."""
+    data = np.ascontiguousarray(data, np.uint8).view()
+    data.flags.writeable = False
+    starts, ends = np.array(starts, np.int64), np.array(ends, np.int64)
+    if starts.shape != ends.shape or ((starts < 0) | (starts > ends) | (ends > len(data))).any():
+        raise ValueError("each range needs 0 <= start <= end <= len(data)")
+    return data, starts, ends
 
 
 def _prepared(
     data: Bytes, starts: Offsets, ends: Offsets, delimiter: str
 ) -> tuple[Bytes, Offsets, Offsets]:
-    """Give the kernels one type of array, one factor delimiter and no range out of bounds."""
-    data = np.ascontiguousarray(data, np.uint8).view()
-    starts, ends = np.array(starts, np.int64), np.array(ends, np.int64)
-    if starts.shape != ends.shape or ((starts < 0) | (starts > ends) | (ends > len(data))).any():
-        raise ValueError("each range needs 0 <= start <= end <= len(data)")
-    if delimiter not in ("|", ""):
-        copy = np.empty((ends - starts).sum(), np.uint8)
-        scanning.unify_delimiter(data, starts, ends, np.frombuffer(delimiter.encode(), "B"), copy)
-        data = copy
-    data.flags.writeable = False
-    return data, starts, ends
+    """Checked ranges in which the factor delimiter is `|`."""
+    data, starts, ends = checked_ranges(data, starts, ends)
+    if delimiter in ("|", ""):
+        return data, starts, ends
+    copy = np.empty((ends - starts).sum(), np.uint8)
+    scanning.unify_delimiter(data, starts, ends, np.frombuffer(delimiter.encode(), "B"), copy)
+    return checked_ranges(copy, starts, ends)
 
 
 def _build_index(
     vocabulary: Vocabulary, lexicon: Lexicon, forms: list[tuple[str, ...]]
-) -> tuple[_Index, Table]:
+) -> tuple[_Index, Numbers]:
     """Return the index, and the form that each of its items stands under."""
 
-    def flatten(groups: list[tuple[str, ...]]) -> tuple[Table, Offsets]:
+    def flatten(groups: list[tuple[str, ...]]) -> tuple[Numbers, Offsets]:
         flat = map(vocabulary.numbers.__getitem__, chain.from_iterable(groups))
         return np.fromiter(flat, np.int32), np.fromiter(map(len, groups), np.int64)
 
@@ -157,57 +179,58 @@ def _build_index(
 
 
 @helper
-def _longest(tokens: Table, verb: int, first: int, index: _Index) -> tuple[int, int]:
+def _longest(tokens: Tokens, verb: int, first: int, index: _Index) -> tuple[int, int]:
     """The longest entry of this verb whose other words start at `first`, and their number."""
-    form, word = tokens[verb, LEMMA], tokens[first, WORD]
+    form, word = tokens[verb]["lemma"], tokens[first]["word"]
     for item in range(index.begin[form], index.begin[form + 1]):
         if index.particle[item] == word and first - verb <= index.reach[index.entry[item]] + 1:
             entry, length = index.entry[item], 1
-            while index.spelling[entry, length + 1] == tokens[first + length, WORD]:
+            while index.spelling[entry, length + 1] == tokens[first + length]["word"]:
                 length += 1
             if index.spelling[entry, length + 1] < 0:
                 return entry, length
-    return -1, 1
+    return UNLISTED, 1
 
 
 @loop
 def _pair(
-    tokens: Table,
+    tokens: Tokens,
     origins: Offsets,
     units: Offsets,
     index: _Index,
     is_open: NDArray[np.bool_],
     max_gap: int,
-    candidates: Table,
+    candidates: Candidates,
 ) -> int:
     """Write as many candidates as fit, and return how many there are."""
     count = 0
     for place in range(len(units)):
         for verb in range(origins[place], origins[place + 1] - PADDING):
-            if index.stops[tokens[verb, WORD]] or tokens[verb + 1, WORD] == index.hyphen:
+            if index.stops[tokens[verb]["word"]] or tokens[verb + 1]["word"] == index.hyphen:
                 continue
             for first in range(verb + 1, verb + max_gap + 2):
-                word = tokens[first, WORD]
+                word = tokens[first]["word"]
                 if index.stops[word]:
                     break
                 entry, length = _longest(tokens, verb, first, index)
-                if entry < 0 and not is_open[word]:
+                if entry == UNLISTED and not is_open[word]:
                     continue
-                if index.hyphen in (tokens[first - 1, WORD], tokens[first + length, WORD]):
+                before, after = tokens[first - 1]["word"], tokens[first + length]["word"]
+                if before == index.hyphen or after == index.hyphen:
                     continue
                 if count < len(candidates):
                     row = candidates[count]
-                    row[matches.UNIT], row[matches.ENTRY] = units[place], entry
-                    row[matches.ORIGIN], row[matches.VERB] = origins[place], verb
-                    row[matches.FIRST], row[matches.LENGTH] = first, length
+                    row["unit"], row["entry"] = units[place], entry
+                    row["origin"], row["verb"] = origins[place], verb
+                    row["first"], row["length"] = first, length
                 count += 1
     return count
 
 
 @loop
-def _keep_leftmost(candidates: Table, kinds: Table) -> None:
+def _keep_leftmost(candidates: Candidates, kinds: Numbers) -> None:
     free = 0
     for row in range(len(candidates)):
-        if candidates[row, matches.VERB] >= free:
+        if candidates[row]["verb"] >= free:
             kinds[row] = matches.EXPRESSION
-            free = candidates[row, matches.FIRST] + candidates[row, matches.LENGTH]
+            free = candidates[row]["first"] + candidates[row]["length"]

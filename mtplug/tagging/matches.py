@@ -11,15 +11,26 @@ from mtplug.lexicon import Lexicon
 
 Bytes = NDArray[np.uint8]
 Offsets = NDArray[np.int64]
-Table = NDArray[np.int32]
+Numbers = NDArray[np.int32]
 
 KINDS = ("particle", "literal", "prepositional", "expression")
 PARTICLE, LITERAL, PREPOSITIONAL, EXPRESSION = range(len(KINDS))
+MAX_PHRASE_LENGTH = 7  # Moses' default
+REJECTED = -1  # in place of a kind
+UNLISTED = -1  # in place of an entry
 
-# The columns of a table of candidates, which has a row for each pairing of a verb and a particle.
-# VERB and FIRST are rows of the token table, and ORIGIN is the row of the unit's first token.
-UNIT, ENTRY, ORIGIN, VERB, FIRST, LENGTH = range(6)
-CANDIDATE_COLUMNS = 6
+#: A pairing of a possible verb with the words that may complete it.
+CANDIDATE = np.dtype(
+    [
+        ("unit", np.int32),  # which of the byte ranges
+        ("entry", np.int32),  # index into `lexicon.entries`, or UNLISTED
+        ("origin", np.int32),  # index of the unit's first token, among the tokens of all units
+        ("verb", np.int32),  # index of the verb's token
+        ("first", np.int32),  # index of the first particle's token
+        ("length", np.int32),  # number of particles
+    ]
+)
+Candidates = NDArray[np.void]
 
 
 class PhrasalVerb(NamedTuple):
@@ -31,30 +42,39 @@ class PhrasalVerb(NamedTuple):
     particles: tuple[int, ...]
 
 
+class TaggedText(NamedTuple):
+    """What `Tagger.tag_raw` returns. `text[start:end]` is the token with these `offsets`."""
+
+    pvs: list[PhrasalVerb]
+    tokens: list[str]
+    offsets: list[tuple[int, int]]
+
+
 @dataclass(frozen=True)
 class Matches:
-    """Parallel arrays with an item for each match, ordered by unit and then by position."""
+    """What `find` returns: parallel arrays with an item for each match, in text order."""
 
-    unit: Table  # which of the byte ranges
-    entry: Table  # index into `lexicon.entries`, or -1 for a verb that the lexicon lacks
-    kind: Table  # index into KINDS
-    verb: Table  # token position in the unit
-    particle: Table  # position of the first particle; any others follow it directly
-    particle_count: Table
+    unit: Numbers  # which of the byte ranges
+    entry: Numbers  # index into `lexicon.entries`, or -1 for a verb that the lexicon lacks
+    kind: Numbers  # index into KINDS
+    verb: Numbers  # token position in the unit
+    particle: Numbers  # position of the first particle; any others follow it directly
+    particle_count: Numbers
 
     def __len__(self) -> int:
         return len(self.unit)
 
     @classmethod
-    def of(cls, candidates: Table, kinds: Table) -> "Matches":
-        """Keep the candidates whose kind is not negative."""
-        kept = kinds >= 0
-        unit, entry, origin, verb, first, length = candidates[kept].T
-        return cls(unit, entry, kinds[kept], verb - origin, first - origin, length)
+    def of(cls, candidates: Candidates, kinds: Numbers) -> "Matches":
+        """Keep the candidates that have a kind."""
+        accepted = kinds != REJECTED
+        kept = candidates[accepted]
+        verb, particle = kept["verb"] - kept["origin"], kept["first"] - kept["origin"]
+        return cls(kept["unit"], kept["entry"], kinds[accepted], verb, particle, kept["length"])
 
 
 class Finder(Protocol):
-    """Whatever finds a lexicon's entries in byte ranges."""
+    """The interface of `Tagger` and `Matcher`: find a lexicon's entries in ranges of bytes."""
 
     lexicon: Lexicon
 
@@ -62,7 +82,7 @@ class Finder(Protocol):
 
 
 def line_ranges(block: bytes) -> tuple[Bytes, Offsets, Offsets]:
-    """The arguments of `find` for each line of a block."""
+    """Make the arguments of `find` (data, starts, ends) with a range for each line of a block."""
     data = np.frombuffer(block, np.uint8)
     ends = np.flatnonzero(data == ord("\n"))
     if block and not block.endswith(b"\n"):
@@ -71,7 +91,7 @@ def line_ranges(block: bytes) -> tuple[Bytes, Offsets, Offsets]:
 
 
 def text_ranges(texts: Sequence[str]) -> tuple[Bytes, Offsets, Offsets]:
-    """The arguments of `find` for each of some strings."""
+    """Make the arguments of `find` (data, starts, ends) with a range for each string."""
     encoded = [text.encode(errors="replace") for text in texts]
     lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
     ends = lengths.cumsum()

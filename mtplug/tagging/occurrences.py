@@ -6,25 +6,24 @@ from dataclasses import replace
 
 import numpy as np
 
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath, read_lines
 from mtplug.moses.tokens import Factors
 from mtplug.tagging.matcher import Proposal
 from mtplug.tagging.matches import (
-    FIRST,
-    ORIGIN,
-    UNIT,
-    VERB,
+    MAX_PHRASE_LENGTH,
+    REJECTED,
     Bytes,
+    Candidates,
     Matches,
+    Numbers,
     Offsets,
-    Table,
     text_ranges,
 )
-from mtplug.tagging.scanning import BOUNDARY, CUT, ENDING, WORD, Hashes
+from mtplug.tagging.scanning import BOUNDARY, CUT, Hashes
 from mtplug.tagging.tagger import Tagger, batches
 from mtplug.tagging.text.streaming import check_factors
 
-MAX_PHRASE_LENGTH = 7  # Moses' default
 _BASE = 0x9E3779B97F4A7C15
 # A vote is a phrase's hash with the kind, or _REJECTED, in its lowest bits.
 _KIND_BITS, _REJECTED = 3, 7
@@ -32,13 +31,14 @@ _SHARD_BITS = 6
 
 
 class TrainingTextTagger:
-    """Accepts a candidate in a table phrase if most of the phrase's occurrences were tagged so.
+    """Label table phrases by how most of their occurrences were tagged in whole sentences.
 
     `text` is a file or a list of lines, and `factors` its factors if they are not the table's.
     A tie, a rule with gaps, and a phrase that is not in the text or has more than `max_length`
     words are left to `tagger`.
     """
 
+    @guarded
     def __init__(
         self,
         tagger: Tagger,
@@ -63,7 +63,7 @@ class TrainingTextTagger:
         if phrases and len(self._phrases):
             proposal = self.tagger.matcher.propose(data, starts, ends, phrases=True)
             hasher = _SpanHasher(proposal)
-            keys = hasher.hash(np.arange(len(candidates)), candidates[:, ORIGIN], hasher.unit_ends)
+            keys = hasher.hash(np.arange(len(candidates)), candidates["origin"], hasher.unit_ends)
             at = np.searchsorted(self._phrases, keys).clip(max=len(self._phrases) - 1)
             kinds = np.where(self._phrases[at] == keys, self._kinds[at], kinds)
         return Matches.of(candidates, kinds)
@@ -74,16 +74,16 @@ class _SpanHasher:
 
     def __init__(self, proposal: Proposal) -> None:
         tokens, self._candidates = proposal
-        values = tokens[:, WORD].astype(np.uint64) << 24 | tokens[:, ENDING].astype(np.uint64)
+        values = tokens["word"].astype(np.uint64) << 24 | tokens["ending"].astype(np.uint64)
         values = (values + 1) * np.uint64(_BASE)
         values ^= values >> 29
         self._sums = np.cumsum(values * np.full(len(values), _BASE, np.uint64).cumprod())
         self._inverses = np.full(len(values), pow(_BASE, -1, 1 << 64), np.uint64).cumprod()
-        edges = np.flatnonzero(np.isin(tokens[:, WORD], (CUT, BOUNDARY)))
-        self.unit_ends = edges[np.searchsorted(edges, self._candidates[:, VERB])]
+        edges = np.flatnonzero(np.isin(tokens["word"], (CUT, BOUNDARY)))
+        self.unit_ends = edges[np.searchsorted(edges, self._candidates["verb"])]
 
-    def hash(self, rows: Offsets, starts: Table, ends: Offsets) -> Hashes:
-        verbs, firsts = self._candidates[rows, VERB], self._candidates[rows, FIRST]
+    def hash(self, rows: Offsets, starts: Numbers, ends: Offsets) -> Hashes:
+        verbs, firsts = self._candidates["verb"][rows], self._candidates["first"][rows]
         spans = (self._sums[ends - 1] - self._sums[starts - 1]) * self._inverses[verbs]
         hashes: Hashes = (spans + (firsts - verbs).astype(np.uint64)) * np.uint64(
             _BASE
@@ -91,10 +91,10 @@ class _SpanHasher:
         return hashes
 
 
-def _places(candidates: Table) -> Offsets:
+def _places(candidates: Candidates) -> Offsets:
     """A rising number for each candidate, the same whichever factors it was found by."""
-    unit, origin, verb, first = candidates[:, [UNIT, ORIGIN, VERB, FIRST]].T.astype(np.int64)
-    places: Offsets = unit << 40 | (verb - origin) << 8 | first - verb
+    unit, verb = candidates["unit"].astype(np.int64), candidates["verb"].astype(np.int64)
+    places: Offsets = unit << 40 | (verb - candidates["origin"]) << 8 | candidates["first"] - verb
     return places
 
 
@@ -102,33 +102,33 @@ def _votes(
     tagger: Tagger, lines: Iterable[str], factors: Factors, max_length: int
 ) -> Iterator[Hashes]:
     """For each batch of sentences, a vote from each phrase around each candidate."""
-    judge = tagger
+    of_text = tagger
     if factors != tagger.factors:
-        judge = Tagger(tagger.lexicon, factors=factors, model=tagger.model, strict=tagger.strict)
+        of_text = Tagger(tagger.lexicon, factors=factors, model=tagger.model, strict=tagger.strict)
     as_table = copy.copy(tagger.matcher)  # It must see no more of a token than the table shows.
     as_table.factors = replace(factors, word=None) if tagger.factors.word is None else factors
     if tagger.factors.lemma is None:
         as_table.factors = replace(as_table.factors, lemma=None)
     for batch in batches(lines):
         ranges = text_ranges(batch)
-        judged, verdicts = judge.verdicts(*ranges, phrases=False)
+        judged, verdicts = of_text.verdicts(*ranges, phrases=False)
         proposal = as_table.propose(*ranges, phrases=False)
         candidates, hasher = proposal.candidates, _SpanHasher(proposal)
         _, ours, theirs = np.intersect1d(_places(candidates), _places(judged), return_indices=True)
         kinds = np.full(len(candidates), _REJECTED, np.uint64)
         kinds[ours] = verdicts.kinds[theirs] & _REJECTED
         for left in range(max_length - 1):
-            starts = candidates[:, VERB] - left
+            starts = candidates["verb"] - left
             for right in range(max_length - 1 - left):
-                ends = (candidates[:, FIRST] + 1 + right).astype(np.int64)
-                inside = (starts >= candidates[:, ORIGIN]) & (ends <= hasher.unit_ends)
+                ends = (candidates["first"] + 1 + right).astype(np.int64)
+                inside = (starts >= candidates["origin"]) & (ends <= hasher.unit_ends)
                 rows = np.flatnonzero(inside & (ends - starts <= max_length))
                 yield np.bitwise_or(
                     hasher.hash(rows, starts[rows], ends[rows]) << _KIND_BITS, kinds[rows]
                 )
 
 
-def _majorities(votes: Iterable[Hashes]) -> tuple[Hashes, Table]:
+def _majorities(votes: Iterable[Hashes]) -> tuple[Hashes, Numbers]:
     """The sorted hashes of the phrases with a majority, and for each its kind or -1."""
     every = np.concatenate([np.empty(0, np.uint64), *votes])
     every.sort()
@@ -141,7 +141,7 @@ def _majorities(votes: Iterable[Hashes]) -> tuple[Hashes, Table]:
         outcomes = (shard & _REJECTED).astype(np.int64)
         counts = np.bincount(owners * 8 + outcomes, minlength=8 * len(keys)).reshape(-1, 8)
         lead = counts[:, :_REJECTED].sum(axis=1) - counts[:, _REJECTED]
-        winners = np.where(lead > 0, counts[:, :_REJECTED].argmax(axis=1), -1)
+        winners = np.where(lead > 0, counts[:, :_REJECTED].argmax(axis=1), REJECTED)
         phrases.append(keys[lead != 0])
         kinds.append(winners[lead != 0].astype(np.int8))
     return np.concatenate(phrases), np.concatenate(kinds)

@@ -3,36 +3,47 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.support.kernels import kernel_with
-from mtplug.tagging.matches import Bytes, Offsets, Table
+from mtplug.support.kernels import helper, loop
+from mtplug.tagging.matches import Bytes, Numbers, Offsets
 
 Hashes = NDArray[np.uint64]
 
-# The first columns of the token table, which reading fills. `word_classes` fills the others.
-WORD, LEMMA, ENDING, GIVEN_POS = range(4)
-TOKEN_COLUMNS = 12
-PADDING = 2  # rows on either side of a unit, so that features may look past its ends
+#: A token. Reading fills the first four fields, and `word_classes.classify` the others.
+TOKEN = np.dtype(
+    [
+        ("word", np.int32),  # its number in the vocabulary
+        ("lemma", np.int32),  # the number of its lemma factor, or else of its word
+        ("ending", np.int32),  # its last three bytes
+        ("given_pos", np.int32),  # GIVEN_VERB or GIVEN_OTHER if it has a POS factor
+        ("common", np.int32),  # this and the next three are the word's `Traits`
+        ("stem", np.int32),
+        ("family", np.int32),
+        ("usual", np.int32),
+        ("tail", np.int32),  # its last two bytes
+        ("class", np.int32),  # its part of speech
+        ("verbness", np.int32),  # a grade for the odds that it is a verb
+        ("blank", np.int32),  # always 0
+    ]
+)
+Tokens = NDArray[np.void]
+PADDING = 2  # tokens on either side of a unit, so that features may look past its ends
 
-# Word numbers that stand for something other than a spelling.
-UNKNOWN, CUT, BOUNDARY, NUMBER, PUNCTUATION, GAP = range(6)
-HAVE, UP, TO, POSSESSIVE = range(6, 10)  # words that the grammar names
+# The first word numbers: stand-ins for something other than a spelling, and words that code names.
+UNKNOWN, CUT, BOUNDARY, NUMBER, PUNCTUATION, GAP, HAVE, UP, TO, POSSESSIVE = range(10)
 GIVEN_VERB, GIVEN_OTHER = 1, 2
-SIEVE_BITS = 16
+FILTER_BITS = 16
 
 _PRIME = np.uint64(0x9E3779B97F4A7C15)
 _ZERO = np.uint64(0)
-_SIEVE_SHIFT = np.uint64(64 - SIEVE_BITS)
+_FILTER_SHIFT = np.uint64(64 - FILTER_BITS)
 _LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8).astype(np.uint64)
 _INSIDE = np.array([0 if byte in b" \t\r\n|" else 2**64 - 1 for byte in range(256)], np.uint64)
 _SPACE, _TAB, _BAR, _OPEN, _CLOSE, _V, _OTHER_MARK = b" \t|[]v!"
 _LETTER, _DIGIT = 1, 2
-_SORTS = np.array(
+_BYTE_TYPES = np.array(
     [_DIGIT if 48 <= b <= 57 else _LETTER * (b > 127 or chr(b).isalpha()) for b in range(256)],
     np.uint8,
 )
-
-helper = kernel_with(no_cpython_wrapper=True, _nrt=False)
-loop = kernel_with(_nrt=False)  # These allocate nothing, and so need no reference counts.
 
 
 @helper
@@ -71,26 +82,26 @@ def _after_bom(data: Bytes, at: int, end: int) -> int:
 
 
 @loop
-def sift(
-    data: Bytes, starts: Offsets, ends: Offsets, sieve: Hashes, always: int, passed: Offsets
+def filter_units(
+    data: Bytes, starts: Offsets, ends: Offsets, masks: Hashes, always: int, passed: Offsets
 ) -> int:
     """List the units in which a word is followed, however late, by a particle that it may take.
 
-    A sieve item has a bit in its upper half for each particle that the word takes, and a bit in
-    its lower half if the word is a particle; any word takes those in `always`. The loop over
-    bytes has no branch, because guessing where words end would cost more than all the rest.
+    The item of `masks` at a word's hash has a bit in its upper half for each particle that the word
+    takes, and a bit in its lower half if the word is a particle; any word takes those in `always`.
+    The loop over bytes has no branch: guessing where words end would cost more than all the rest.
     """
     count = 0
     for unit in range(len(starts)):
         value, wanted, found = _ZERO, np.uint64(always), _ZERO
         for at in range(_after_bom(data, starts[unit], ends[unit]), ends[unit]):
             byte = data[np.uint64(at)]
-            item = sieve[(value & ~_INSIDE[byte]) >> _SIEVE_SHIFT]
+            item = masks[(value & ~_INSIDE[byte]) >> _FILTER_SHIFT]
             found |= wanted & item
             wanted |= item >> np.uint64(32)
             value = ((value + _LOWER[byte]) * _PRIME) & _INSIDE[byte]
         passed[count] = unit
-        count += int((found | (wanted & sieve[value >> _SIEVE_SHIFT])) != _ZERO)
+        count += int((found | (wanted & masks[value >> _FILTER_SHIFT])) != _ZERO)
     return count
 
 
@@ -98,10 +109,10 @@ def sift(
 def _unknown(data: Bytes, start: int, end: int) -> int:
     if end - start == 3 and data[start] == 0xE2 and data[start + 1] == 0x80:
         return PUNCTUATION  # U+2000 to U+203F: dashes, quotation marks and the like
-    sorts = 0
+    types = 0
     for at in range(start, end):
-        sorts |= _SORTS[data[at]]
-    return NUMBER if sorts & _DIGIT else UNKNOWN if sorts else PUNCTUATION
+        types |= _BYTE_TYPES[data[at]]
+    return NUMBER if types & _DIGIT else UNKNOWN if types else PUNCTUATION
 
 
 @loop
@@ -112,16 +123,16 @@ def read_tokens(
     factors: tuple[int, int, int],
     phrases: bool,
     keys: Hashes,
-    numbers: Table,
-    tokens: Table,
+    numbers: Numbers,
+    tokens: Tokens,
     origins: Offsets,
 ) -> int:
-    """Fill a zeroed token table and the row at which each unit starts. Returns the rows used."""
+    """Fill zeroed `tokens`, and note where each unit starts among them. Returns their number."""
     word_factor, lemma_factor, pos_factor = factors
     row = 0
     for unit in range(len(starts) + 1):
         for _ in range(PADDING):
-            tokens[row, WORD] = tokens[row, LEMMA] = CUT if phrases else BOUNDARY
+            tokens[row]["word"] = tokens[row]["lemma"] = CUT if phrases else BOUNDARY
             row += 1
         origins[unit] = row
         if unit == len(starts):
@@ -146,18 +157,18 @@ def read_tokens(
                     ending = ending << np.uint64(8) | _LOWER[byte]
                 if factor == pos_factor:
                     verbal = at - start > 1 and _LOWER[data[start]] == _V
-                    tokens[row, GIVEN_POS] = GIVEN_VERB if verbal else GIVEN_OTHER
+                    tokens[row]["given_pos"] = GIVEN_VERB if verbal else GIVEN_OTHER
                 elif factor == word_factor or factor == lemma_factor:  # noqa: SIM109
                     number = numbers[_slot(keys, value)] or _unknown(data, start, at - 1)
                     if factor == word_factor:
-                        tokens[row, WORD] = number
-                        tokens[row, ENDING] = ending & np.uint64(0xFFFFFF)
+                        tokens[row]["word"] = number
+                        tokens[row]["ending"] = ending & np.uint64(0xFFFFFF)
                     if factor == lemma_factor:
-                        tokens[row, LEMMA] = number
+                        tokens[row]["lemma"] = number
                 factor += 1
             if data[token_start] == _OPEN and data[at - 2] == _CLOSE and at - token_start > 3:
-                tokens[row, WORD] = tokens[row, LEMMA] = GAP
-                tokens[row, ENDING] = tokens[row, GIVEN_POS] = 0
+                tokens[row]["word"] = tokens[row]["lemma"] = GAP
+                tokens[row]["ending"] = tokens[row]["given_pos"] = 0
                 if phrases and at > end and not _is_double(data, token_start, at - 1):
                     break  # the rule's own label
             row += 1
@@ -169,7 +180,8 @@ def _is_double(data: Bytes, start: int, end: int) -> bool:
     """Tell the gap `[X][X]` from the label `[X]`."""
     brackets = 0
     for at in range(start, end):
-        brackets += data[at] == _OPEN
+        if data[at] == _OPEN:
+            brackets += 1
     return brackets > 1
 
 

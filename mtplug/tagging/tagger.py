@@ -1,28 +1,38 @@
-"""The tagger: the matcher proposes, and a trained model within grammatical limits decides."""
+"""The tagger: the matcher proposes candidates, and a trained model decides on them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from mtplug.lexicon import Lexicon, inflect, load_lexicon
-from mtplug.moses.tokens import Factors, split_tokens
+from mtplug.lexicon import Lexicon, load_lexicon
+from mtplug.lexicon.inflection import base_forms
+from mtplug.moses.tokeniser import ENGLISH_TOKEN, tokenise_english
+from mtplug.moses.tokens import Factors, escape, split_tokens, unescape
 from mtplug.support.errors import InputError
-from mtplug.tagging import matches
-from mtplug.tagging.matcher import Matcher, Proposal
-from mtplug.tagging.matches import KINDS, Bytes, Matches, Offsets, PhrasalVerb, Table, text_ranges
-from mtplug.tagging.model import evidence, judge, usage, word_classes
+from mtplug.tagging import decision
+from mtplug.tagging.clinging import loosen
+from mtplug.tagging.decision import Reason, Verdicts
+from mtplug.tagging.matcher import checked_ranges
+from mtplug.tagging.matches import (
+    KINDS,
+    REJECTED,
+    UNLISTED,
+    Bytes,
+    Candidates,
+    Matches,
+    Offsets,
+    PhrasalVerb,
+    TaggedText,
+    text_ranges,
+)
 from mtplug.tagging.model.file import TaggerModel, load_model
-from mtplug.tagging.model.judge import Verdicts
-from mtplug.tagging.model.word_sorts import word_sorts
-from mtplug.tagging.model.word_traits import extend_traits
+from mtplug.tagging.model.scorer import Scorer
 from mtplug.tagging.scanning import UNKNOWN
 
-# After any verb, these may make a particle verb that the lexicon lacks.
-OPEN_PARTICLES = ("up", "out", "off", "down", "away", "back", "over", "around", "aside", "in", "on")
 _BATCH_CHARACTERS = 1 << 18
 
 
 class Explanation(NamedTuple):
-    """A candidate, the verdict on it, and the model's odds that the particle is the verb's."""
+    """What `Tagger.explain` says of one candidate: whether it was accepted, why, and how surely."""
 
     lemma: str
     verb: int
@@ -34,11 +44,11 @@ class Explanation(NamedTuple):
 
 
 class Tagger:
-    """Finds phrasal verbs in tokenised English. One tagger may serve many threads.
+    """Find the phrasal verbs in English sentences or table phrases. Threads may share a tagger.
 
-    In sentences it also finds particle verbs that the lexicon lacks, unless `unlisted` is off.
-    In table phrases it finds the lexicon's entries only. A `strict` tagger keeps only the uses that
-    PARSEME and STREUSLE would annotate, and so drops most literal and many prepositional ones.
+    In sentences it also finds particle verbs and literal pairs that the lexicon lacks, unless
+    `unlisted` is off. In table phrases it finds the lexicon's entries only. A `strict` tagger keeps
+    only the uses that PARSEME and STREUSLE would annotate, which drops many of the other kinds.
     """
 
     def __init__(
@@ -57,14 +67,9 @@ class Tagger:
         self.lexicon = load_lexicon() if lexicon is None else lexicon
         self.model = model or load_model()
         self.factors, self.unlisted, self.strict = factors, unlisted, strict
-        self.matcher = matcher = Matcher(
-            self.lexicon, factors, known=self.model.words, open_particles=OPEN_PARTICLES
-        )
-        self._traits = extend_traits(
-            self.model.traits, matcher.vocabulary.words, matcher.verb_forms, matcher.verb_lemmas
-        )
-        self._entry_bits = usage.entry_bits(self.lexicon.entries)
-        self._sorts = word_sorts(matcher.vocabulary.numbers)
+        self._scorer = Scorer(self.lexicon, factors, self.model.words)
+        self._traits = self._scorer.extended(self.model.traits)
+        self.matcher = self._scorer.matcher
 
     def find(self, data: Bytes, starts: Offsets, ends: Offsets, *, phrases: bool) -> Matches:
         """Find the phrasal verbs in byte ranges: table source phrases, or else whole sentences."""
@@ -72,8 +77,20 @@ class Tagger:
         return Matches.of(candidates, verdicts.kinds)
 
     def tag(self, line: str) -> list[PhrasalVerb]:
-        """The phrasal verbs of one tokenised sentence."""
+        """The phrasal verbs of one sentence. Positions count its blank-separated tokens."""
         return self.tag_batch([line])[0]
+
+    def tag_raw(self, text: str) -> TaggedText:
+        """Tokenise raw text, and give its phrasal verbs, tokens and character offsets."""
+        self.refuse_factors()
+        found = list(ENGLISH_TOKEN.finditer(text))
+        tokens = [token[0] for token in found]
+        return TaggedText(self.tag(escape(" ".join(tokens))), tokens, [t.span() for t in found])
+
+    def refuse_factors(self) -> None:
+        """Stop if this tagger expects factors, which raw text cannot have."""
+        if self.factors != Factors():
+            raise InputError("raw text has no factors", remedy="leave out --raw or --factors")
 
     def tag_lines(self, lines: Iterable[str]) -> Iterator[list[PhrasalVerb]]:
         """Yield the phrasal verbs of each sentence. Far faster than `tag` line by line."""
@@ -89,7 +106,7 @@ class Tagger:
         for unit, entry, kind, verb, first, count in zip(
             *(column.tolist() for column in (*columns, found.particle_count)), strict=True
         ):
-            if entry >= 0:
+            if entry != UNLISTED:
                 lemma = self.lexicon.entries[entry].lemma
             else:
                 split = split if split[0] == unit else (unit, split_tokens(lines[unit]))
@@ -106,44 +123,60 @@ class Tagger:
                 self.lexicon.entries[entry].lemma,
                 verb - origin,
                 tuple(range(first - origin, first - origin + length)),
-                kind >= 0,
-                KINDS[kind] if kind >= 0 else None,
-                judge.REASONS[reason],
+                kind != REJECTED,
+                None if kind == REJECTED else KINDS[kind],
+                decision.WORDING[reason],
                 confidence,
             )
             for (_, entry, origin, verb, first, length), kind, reason, confidence in zip(
                 *(array.tolist() for array in (candidates, *verdicts)), strict=True
             )
-            if entry >= 0
+            if entry != UNLISTED
         ]
 
     def verdicts(
         self, data: Bytes, starts: Offsets, ends: Offsets, phrases: bool
-    ) -> tuple[Table, Verdicts]:
+    ) -> tuple[Candidates, Verdicts]:
         """Every candidate, with the verdict on it."""
-        unlisted = self.unlisted and not phrases
-        proposal = self.matcher.propose(data, starts, ends, phrases=phrases, unlisted=unlisted)
-        word_classes.classify(*proposal, self._traits, self.model.class_weights)
-        tokens, candidates = plausible(proposal) if unlisted else proposal
-        facts = evidence.gather(tokens, candidates, self._entry_bits, self._sorts)
-        weights = self.model.phrase_weights if phrases else self.model.sentence_weights
-        shares = judge.probabilities(facts, weights)
-        verdicts = judge.decide(tokens, candidates, facts, shares)
+        model, ranges = self.model, checked_ranges(data, starts, ends)
+        loosened = None if phrases else loosen(*ranges, self.matcher)
+        proposal = self.matcher.propose(
+            *(loosened.ranges if loosened else ranges),
+            phrases=phrases,
+            unlisted=self.unlisted and not phrases,
+        )
+        candidates = proposal.candidates
+        if not len(candidates):  # as in most single sentences, which are then done in no time
+            return candidates, decision.NO_VERDICTS
+        described = self._scorer.describe(proposal, self._traits, model.class_weights)
+        weights = model.phrase_weights if phrases else model.sentence_weights
+        probabilities = described.probabilities(weights)
+        if model.network and not phrases:
+            self._scorer.rescore(proposal, described.flags, probabilities, model.network)
+        verdicts = decision.decide(proposal, described, probabilities)
+        if loosened:
+            verdicts.reject(~loosened.restore(candidates), Reason.DETACHED)
+        decision.drop_overlaps(candidates, verdicts)
         if self.strict:
-            judge.keep_lexicalised(verdicts, judge.probabilities(facts, self.model.strict_weights))
+            decision.keep_lexicalised(verdicts, described.probabilities(model.strict_weights))
         return candidates, verdicts
 
     def _unlisted_lemma(self, verb: str, particle: str) -> str:
-        def factor(token: str, number: int | None) -> str:
-            parts = token.strip("\ufeff\r\n").lower().split(self.factors.delimiter)
-            return parts[min(number or 0, len(parts) - 1)]
-
-        particle = factor(particle, self.factors.text)
-        if self.factors.lemma is not None:
-            return f"{factor(verb, self.factors.lemma)} {particle}"
-        form, vocabulary = factor(verb, self.factors.word), self.matcher.vocabulary
+        factors, vocabulary = self.factors, self.matcher.vocabulary
+        particle = _words(factors.text_of(particle))[0]
+        if factors.lemma is not None:
+            return f"{_words(factors.factor_of(verb, factors.lemma))[-1]} {particle}"
+        form = _words(factors.text_of(verb))[-1]
         stem = self._traits.stem[vocabulary.numbers.get(form, UNKNOWN)]
-        return f"{vocabulary.words[stem] if stem != UNKNOWN else guess_lemma(form)} {particle}"
+        lemma = vocabulary.words[stem] if stem != UNKNOWN else [*base_forms(form), form][0]
+        return f"{lemma} {particle}"
+
+
+def _words(token: str) -> list[str]:
+    """The lowercased words of a token, without the punctuation and clitics that cling to them."""
+    if (token := token.lower()).isalpha():
+        return [token]
+    return [word for word in tokenise_english(unescape(token)) if word[0].isalpha()] or [token]
 
 
 def batches(lines: Iterable[str]) -> Iterator[list[str]]:
@@ -157,24 +190,3 @@ def batches(lines: Iterable[str]) -> Iterator[list[str]]:
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def plausible(proposal: Proposal) -> Proposal:
-    """Drop the unlisted candidates whose first word is hardly a verb."""
-    tokens, candidates = proposal
-    verbness = tokens[candidates[:, matches.VERB], word_classes.VERBNESS]
-    return Proposal(tokens, candidates[(verbness > 1) | (candidates[:, matches.ENTRY] >= 0)])
-
-
-def guess_lemma(form: str) -> str:
-    """The likeliest regular verb to have this form, for a word that no dictionary lists."""
-    for ending in ("ing", "ed", "es", "s"):
-        if form.endswith(ending):
-            stem = form.removesuffix(ending)
-            undoubled = stem[:-1] if stem[-2:-1] == stem[-1:] not in "flsz" else stem
-            silent_e = stem[-1:] in "cuv" or stem.endswith(("iz", "gl", "bl", "dl", "kl", "pl"))
-            guesses = (stem[:-1] + "y", stem + "e" * silent_e if undoubled == stem else undoubled)
-            for guess in (*guesses, stem + "e"):
-                if guess.isalpha() and form in inflect(guess):
-                    return guess
-    return form

@@ -7,7 +7,8 @@ import numpy as np
 
 from mtplug.moses.tokens import Factors, escape
 from mtplug.tagging import scanning
-from mtplug.tagging.matches import Bytes, Offsets, Table, line_ranges
+from mtplug.tagging.matches import Bytes, Offsets, line_ranges
+from mtplug.tagging.scanning import Tokens
 
 # In the order of scanning.UNKNOWN to scanning.POSSESSIVE. No token holds a space, and a gap in
 # a hierarchical rule reads best as an indefinite object.
@@ -57,10 +58,10 @@ class Vocabulary:
 
     def read(
         self, data: Bytes, starts: Offsets, ends: Offsets, factors: Factors, phrases: bool
-    ) -> tuple[Table, Offsets]:
-        """Return a token table, and the row at which each unit starts and the last one ends."""
+    ) -> tuple[Tokens, Offsets]:
+        """Return the tokens, and the index at which each unit starts and the last one ends."""
         most = int((ends - starts).sum()) // 2 + (scanning.PADDING + 1) * (len(starts) + 1)
-        tokens = np.zeros((most, scanning.TOKEN_COLUMNS), np.int32)
+        tokens = np.zeros(most, scanning.TOKEN)
         origins = np.empty(len(starts) + 1, np.int64)
         lemma = factors.text if factors.lemma is None else factors.lemma
         word, lemma, pos = (-1 if n is None else n for n in (factors.text, lemma, factors.pos))

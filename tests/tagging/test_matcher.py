@@ -93,7 +93,7 @@ def test_each_unit_is_matched_alone_whatever_its_bytes(pieces):
 def test_more_candidates_than_tokens():
     proposal = MATCHER.propose(*text_ranges(["put put put up up up " * 50]), phrases=False)
     assert len(proposal.candidates) > len(proposal.tokens)
-    assert (np.diff(proposal.candidates[:, 3]) >= 0).all()
+    assert (np.diff(proposal.candidates["verb"]) >= 0).all()
 
 
 def test_an_empty_lexicon_matches_nothing():

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -8,7 +9,6 @@ from mtplug.lexicon import Entry, Lexicon
 from mtplug.moses.tokens import Factors, split_tokens
 from mtplug.support.errors import InputError
 from mtplug.tagging import PhrasalVerb, Tagger
-from mtplug.tagging.tagger import guess_lemma
 
 TAGGER = Tagger()
 WORDS = "we called call put took it the meeting off up with in on , and [X][X] @-@ \ufeff \r é|x"
@@ -148,7 +148,9 @@ def test_explain_gives_the_reason_for_a_rejection():
     [("zorped", "zorp"), ("glamming", "glam"), ("yassified", "yassify"), ("snorgled", "snorgle")],
 )
 def test_guessed_lemmas(form, lemma):
-    assert guess_lemma(form) == lemma
+    assert lemmas(f"they|PRP {form}|VB it|PRP up|RP", Tagger(factors=Factors(pos=1))) == [
+        f"{lemma} up"
+    ]
 
 
 @given(st.lists(sentences, max_size=5), st.booleans())
@@ -165,6 +167,61 @@ def test_matches_name_their_own_words_once_and_cross_no_comma(line):
     for pv in pvs:
         assert [tokens[position] for position in pv.particles] == pv.lemma.split(" ")[1:]
         assert "," not in tokens[pv.verb : pv.particles[-1]]
+
+
+@pytest.mark.parametrize(
+    ("text", "lemma", "verb", "particle"),
+    [
+        ("They gave up!", "give up", 1, 2),
+        ('"Give up," she said.', "give up", 0, 1),
+        ("He didn't call Ann’s party off… did he?", "call off", 2, 5),
+        ("(We sorted it out.)", "sort out", 1, 3),
+        ("Well—hurry up;please", "hurry up", 0, 1),
+        ("“Zorp it up!”", "zorp up", 0, 2),
+        ("They called the U.S. tour off.", "call off", 1, 5),
+        ("\ufeffWake up!\r", "wake up", 0, 1),
+    ],
+)
+def test_clinging_punctuation_hides_no_word(text, lemma, verb, particle):
+    assert [(pv.lemma, pv.verb, pv.particles) for pv in TAGGER.tag(text)] == [
+        (lemma, verb, (particle,))
+    ]
+
+
+def test_clinging_punctuation_still_ends_a_clause():
+    assert TAGGER.tag("They called, off the record.") == []
+
+
+def test_raw_text_comes_with_offsets():
+    text = "Don't  call it off!"
+    (pv,), tokens, offsets = TAGGER.tag_raw(text)
+    assert [text[start:end] for start, end in offsets] == tokens
+    assert [offsets[at] for at in (pv.verb, *pv.particles)] == [(7, 11), (15, 18)]
+
+
+RAW = ["They ", "gave ", "call ", "it ", "up", "off", " ", "!", ",", "'s ", "(", "“", "+", "\t"]
+
+
+@given(st.lists(st.sampled_from(RAW), max_size=14).map("".join))
+def test_positions_in_raw_text_point_at_the_words(text):
+    tokens = split_tokens(text)
+    pvs = TAGGER.tag(text)
+    assert {pv.lemma for pv in pvs} <= {pv.lemma for pv in TAGGER.tag_raw(text).pvs}
+    used = [position for pv in pvs for position in (pv.verb, *pv.particles)]
+    assert len(used) == len(set(used))
+    for pv in pvs:
+        assert pv.lemma.split(" ")[1] in tokens[pv.particles[0]].lower()
+
+
+def test_a_removed_verb_does_not_return_as_an_unlisted_one():
+    lexicon = Lexicon([], removed=[Entry("call off")])
+    assert lemmas("they called it off and gave up .", Tagger(lexicon)) == ["give up"]
+
+
+def test_idiomaticity_changes_no_verdict():
+    flipped = Tagger(Lexicon(replace(e, idiomatic=not e.idiomatic) for e in TAGGER.lexicon))
+    text = "she took on the job , went back in and looked at it"
+    assert flipped.explain(text, phrases=False) == TAGGER.explain(text, phrases=False) != []
 
 
 def test_threads_share_a_tagger():

@@ -24,7 +24,7 @@ _INTRANSITIVE_FRAMES = {1, 2, 3, 23}
 _PREPOSITIONAL_FRAMES = {4, 12, 13, 22, 27, 36, 37, 38, 39}
 _VERB_FILES = ("index.verb", "data.verb", "verb.exc")
 _COUNTS_FILE = "cntlist.rev"
-_PARTS = {"noun": "n", "adj": "a", "adv": "r", "verb": "v"}
+_PARTS = ("noun", "adj", "adv", "verb")
 _SENSE_KEY_PARTS = {"1": "noun", "2": "verb", "3": "adj", "4": "adv", "5": "adj"}
 _LEXICOGRAPHER_FILES = 100
 _MAIN_SENSES = 3
@@ -118,11 +118,12 @@ def read_wordnet(location: StrPath) -> list[Record]:
 
 def word_counts(location: StrPath) -> dict[str, dict[str, int]]:
     """For `noun`, `adj`, `adv` and `verb`, each single word and how often it was tagged as that."""
-    with _opened(location, [*(f"index.{part}" for part in _PARTS), _COUNTS_FILE]) as reader:
-        counts = {
-            part: dict.fromkeys(sorted(filter(str.isalpha, reader.all_lemma_names(letter))), 0)
-            for part, letter in _PARTS.items()
-        }
+    with _opened(location, [_COUNTS_FILE]) as reader:
+        counts = {}
+        for part in _PARTS:  # Only the lemmas are needed, so the indexes are not parsed in full.
+            with reader.abspath(f"index.{part}").open("utf-8") as lines:
+                lemmas = (line.partition(" ")[0] for line in lines)
+                counts[part] = dict.fromkeys(filter(str.isalpha, lemmas), 0)
         with reader.open(_COUNTS_FILE) as lines:
             for key, _, count in map(str.split, lines):
                 word, _, sense = key.partition("%")

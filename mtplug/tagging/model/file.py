@@ -1,4 +1,4 @@
-"""The tagger's trained model and its file. See docs/formats/tagger-model.md."""
+"""The tagger's trained model and its file. See docs/formats/tagger.md."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -7,26 +7,31 @@ from pathlib import Path
 import numpy as np
 
 from mtplug.io.archives import pack, unpack
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
-from mtplug.tagging.model import evidence, word_classes
+from mtplug.tagging.model import features, word_classes
 from mtplug.tagging.model.linear import Weights
+from mtplug.tagging.model.network import Network
 from mtplug.tagging.model.word_classes import Traits
 from mtplug.tagging.scanning import BOUNDARY, CUT
 from mtplug.tagging.vocabulary import RESERVED
 
-KIND, VERSION = "tagger", 1
+KIND, VERSION = "tagger", 2
 SHIPPED = Path(__file__).with_name("english.npz")
 _SHAPES = {
     "class_weights": (word_classes.WEIGHT_ROWS, len(word_classes.CLASSES)),
-    "sentence_weights": (evidence.WEIGHT_ROWS, evidence.OUTCOMES),
-    "phrase_weights": (evidence.WEIGHT_ROWS, evidence.OUTCOMES),
-    "strict_weights": (evidence.WEIGHT_ROWS, evidence.OUTCOMES),
+    "sentence_weights": (features.WEIGHT_ROWS, features.OUTCOMES),
+    "phrase_weights": (features.WEIGHT_ROWS, features.OUTCOMES),
+    "strict_weights": (features.WEIGHT_ROWS, features.OUTCOMES),
 }
 
 
 @dataclass(frozen=True, eq=False)
 class TaggerModel:
-    """Words with their traits, and weights for word classes and for judging candidates."""
+    """The weights that a `Tagger` uses. Get one from `load_model` or `train_tagger`.
+
+    A model has a `network` only if it was trained with a teacher.
+    """
 
     words: list[str]
     traits: Traits
@@ -34,14 +39,17 @@ class TaggerModel:
     sentence_weights: Weights
     phrase_weights: Weights
     strict_weights: Weights
+    network: Network | None = None
 
     def to_bytes(self) -> bytes:
         """The content of a model file: plain NumPy arrays in a zip archive."""
         words = np.frombuffer("\n".join(self.words).encode(), np.uint8)
         weights = {name: getattr(self, name) for name in _SHAPES}
+        weights |= self.network._asdict() if self.network else {}
         return pack(KIND, VERSION, {"words": words, "traits": np.stack(self.traits), **weights})
 
 
+@guarded
 def load_model(path: StrPath | None = None) -> TaggerModel:
     """Read a model written by `mtplug tagger train`, or the shipped one."""
     return _shipped() if path is None else _read(path)
@@ -54,10 +62,12 @@ def _shipped() -> TaggerModel:
 
 def _read(path: StrPath) -> TaggerModel:
     with unpack(path, KIND, VERSION, "give a file written by `mtplug tagger train`") as (_, arrays):
+        has_network = any(name in arrays for name in Network._fields)
         model = TaggerModel(
             arrays["words"].tobytes().decode().split("\n"),
             Traits(*arrays["traits"].astype(np.int32)),
             **{name: np.ascontiguousarray(arrays[name], np.int8) for name in _SHAPES},
+            network=Network(*(arrays[name] for name in Network._fields)) if has_network else None,
         )
         if not _is_sound(model):
             raise ValueError("the arrays do not fit together")
@@ -65,13 +75,14 @@ def _read(path: StrPath) -> TaggerModel:
 
 
 def _is_sound(model: TaggerModel) -> bool:
-    """Check what the kernels, which test no bounds, rely on."""
-    words, traits = model.words, model.traits
+    """Check what the kernels, which test no bounds, rely on, and that the network runs."""
+    words, traits, network = model.words, model.traits, model.network
     return bool(
         all(getattr(model, name).shape == shape for name, shape in _SHAPES.items())
         and tuple(words[: len(RESERVED)]) == RESERVED
         and traits.stem.shape == (len(set(words)),) == (len(words),)
         and 0 <= traits.stem.min() <= traits.stem.max() < len(words)
-        and traits.certain.max() <= word_classes.EDGE
+        and -1 <= traits.certain.min() <= traits.certain.max() <= word_classes.EDGE
         and (traits.certain[[CUT, BOUNDARY]] == word_classes.EDGE).all()
+        and (network is None or network.fits(len(words)))
     )

@@ -1,6 +1,5 @@
 """Counting a lexicon's entries, and the verbs it lacks, in a corpus or phrase table."""
 
-import codecs
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -10,52 +9,33 @@ from typing import Any
 
 import numpy as np
 
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath, read_blocks
 from mtplug.lexicon import PROPERTIES
-from mtplug.lexicon.sources.examples import is_object
-from mtplug.moses.tokens import Factors, split_tokens, unescape
 from mtplug.support.threads import map_in_order
-from mtplug.tagging.matches import KINDS, PREPOSITIONAL, PhrasalVerb, line_ranges
+from mtplug.tagging.matches import KINDS, PARTICLE, line_ranges
 from mtplug.tagging.tagger import Tagger
 
 _TABLE_ROW = re.compile(rb"(?>.*?\|\|\|).*\|\|\|")
 _AFTER_SOURCE = re.compile(rb"\|\|\|.*")
-_EXAMPLES = 3
-_EXAMPLE_CHARACTERS = 300
 
 
 @dataclass
 class Survey:
-    """Uses by lemma. `split` counts those with an object between verb and particle."""
+    """Uses by lemma. The `unlisted` ones are particle verbs that the lexicon lacks."""
 
     is_table: bool = False
     lines: int = 0
     lines_with_entry: int = 0
     listed: Counter[str] = field(default_factory=Counter)
     unlisted: Counter[str] = field(default_factory=Counter)
-    split: Counter[str] = field(default_factory=Counter)
-    #: The first few lines with each unlisted lemma, with their numbers.
-    examples: dict[str, list[tuple[int, str]]] = field(default_factory=dict)
 
     def add(self, later: "Survey") -> None:
         """Take in the counts of the lines that follow."""
-        for lemma, lines in later.examples.items():
-            kept = self.examples.setdefault(lemma, [])
-            kept += [(self.lines + number, text) for number, text in lines[: _EXAMPLES - len(kept)]]
         self.lines += later.lines
         self.lines_with_entry += later.lines_with_entry
         self.listed.update(later.listed)
         self.unlisted.update(later.unlisted)
-        self.split.update(later.split)
-
-
-def _splits_around_object(use: PhrasalVerb, line: str, factors: Factors) -> bool:
-    """True of `called it off`, but not of `went straight back`."""
-    if use.kind == KINDS[PREPOSITIONAL] or use.particles[0] == use.verb + 1:
-        return False
-    between = split_tokens(line.lower())[use.verb + 1 : use.particles[0]]
-    parts = (token.split(factors.delimiter) for token in between)
-    return is_object([unescape(part[min(factors.text or 0, len(part) - 1)]) for part in parts])
 
 
 def _survey_block(block: bytes, tagger: Tagger, is_table: bool) -> Survey:
@@ -67,25 +47,19 @@ def _survey_block(block: bytes, tagger: Tagger, is_table: bool) -> Survey:
     part = Survey(is_table, len(starts), len(np.unique(found.unit[listed])))
     for entry, count in Counter(found.entry[listed].tolist()).items():
         part.listed[tagger.lexicon.entries[entry].lemma] = count
-    if is_table:
-        return part
-    # Only the few lines with an unlisted or split verb are looked at word by word.
-    units = np.unique(found.unit[~listed | (found.particle > found.verb + 1)]).tolist()
-    lines = [block[starts[unit] : ends[unit]].decode(errors="replace").strip() for unit in units]
-    for unit, line, uses in zip(units, lines, tagger.tag_batch(lines), strict=True):
-        for use in uses:
-            part.split[use.lemma] += _splits_around_object(use, line, tagger.factors)
-            if tagger.lexicon.get(use.lemma) is None:
-                part.unlisted[use.lemma] += 1
-                example = (unit + 1, line[:_EXAMPLE_CHARACTERS])
-                part.examples.setdefault(use.lemma, []).append(example)
+    # Only the few lines with an unlisted verb are tagged again, for its lemma.
+    units = np.unique(found.unit[~listed & (found.kind == PARTICLE)]).tolist()
+    lines = [block[starts[unit] : ends[unit]].decode(errors="replace") for unit in units]
+    for use in chain.from_iterable(tagger.tag_batch(lines)):
+        if use.kind == KINDS[PARTICLE] and tagger.lexicon.get(use.lemma) is None:
+            part.unlisted[use.lemma] += 1
     return part
 
 
 def survey(source: StrPath, tagger: Tagger, threads: int | None = None) -> Survey:
     """Count the uses in tokenised text or in a table's source side, telling which by content."""
-    blocks: Iterator[bytes] = read_blocks(source, label="Counting")
-    first = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
+    blocks: Iterator[bytes] = read_blocks(source, label="Counting", keep_bom=False)
+    first = next(blocks, b"")
     total = Survey(is_table=bool(_TABLE_ROW.match(first[: 1 << 12].lstrip())))
 
     def count(block: bytes) -> Survey:
@@ -101,6 +75,7 @@ def commonest(counts: Counter[str]) -> list[tuple[str, int]]:
     return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
 
 
+@guarded
 def lexicon_coverage(
     source: StrPath, tagger: Tagger | None = None, *, top: int = 10, threads: int | None = None
 ) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate
 
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import text_output
 from mtplug.moses.tokens import escape, unescape
@@ -19,12 +20,13 @@ from mtplug.tagging.text.streaming import Line, tag_file
 CUPT_HEADER = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC PARSEME:MWE\n"
 _COLOURS = {"particle": 32, "literal": 33, "prepositional": 36, "expression": 35}
 _CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
+_LINES_A_WRITE = 64
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass
 class TagSummary:
-    """How many lines were read, and how many phrasal verbs of each kind they held."""
+    """What tagging a file found: its number of lines, and of phrasal verbs of each kind."""
 
     lines: int = 0
     kinds: Counter[str] = field(default_factory=Counter)
@@ -36,18 +38,18 @@ class TagSummary:
 
 
 def write_lines(
-    lines: Iterable[Line], render: Callable[[Line], str], source: StrPath, output: StrPath
+    lines: Iterable[Line], render: Callable[[Line], str], output: StrPath
 ) -> TagSummary:
-    """Write what `render` makes of each line of `source`."""
+    """Write what `render` makes of each line."""
     summary = TagSummary()
-    with text_output(output, inputs=[source]) as stream:
+    with text_output(output) as stream:
         pending: list[str] = []  # Standard output may flush at every write.
         for line in lines:
             pending.append(render(line))
             summary.lines += 1
             for pv in line.pvs:
                 summary.kinds[pv.kind] += 1
-            if len(pending) == 64:
+            if len(pending) == _LINES_A_WRITE:
                 stream.write("".join(pending))
                 pending.clear()
         stream.write("".join(pending))
@@ -88,10 +90,12 @@ def as_highlighted(line: Line, colour: bool) -> str:
     pieces = line.pieces()
     if _CONTROLS.search(line.text):  # The text must not steer the terminal.
         pieces = [_CONTROLS.sub("\ufffd", piece) for piece in pieces]
+    tokens = pieces[1::2]
     for pv in line.pvs:
         before, after = (f"\x1b[1;4;{_COLOURS[pv.kind]}m", "\x1b[0m") if colour else ("[", "]")
         for position in (pv.verb, *pv.particles):
-            pieces[2 * position + 1] = before + pieces[2 * position + 1] + after
+            tokens[position] = before + tokens[position] + after
+    pieces[1::2] = tokens
     return "".join(pieces) + "\n"
 
 
@@ -111,19 +115,16 @@ def as_cupt(line: Line, tagger: Tagger) -> str:
         codes[pv.verb], notes[pv.verb] = f"{number}:{_category(pv, tagger)}", f"PVKind={pv.kind}"
         for position in pv.particles:
             codes[position] = str(number)
-    if line.raw:
-        forms, lemmas, tags = tokens, ["_"] * len(tokens), ["_"] * len(tokens)
-    else:
-        split = [token.split(factors.delimiter) for token in tokens]
-        forms, lemmas, tags = (
-            ["_"] * len(tokens)
-            if n is None
-            else unescape("\t".join("".join(parts[n : n + 1]) or "_" for parts in split)).split(
-                "\t"
-            )
-            for n in (factors.text, factors.lemma, factors.pos)
-        )
-    text = line.text if line.raw else " ".join(forms[: len(tokens)])
+
+    def column(place: int | None) -> list[str]:
+        if place is None:
+            return ["_"] * len(tokens)
+        if line.raw:
+            return tokens
+        return [unescape(factors.factor_of(token, place)) or "_" for token in tokens]
+
+    forms, lemmas, tags = map(column, (factors.text, factors.lemma, factors.pos))
+    text = line.text if line.raw else " ".join(forms)
     rows = (
         f"{n + 1}\t{forms[n]}\t{lemmas[n]}\t_\t{tags[n]}\t_\t_\t_\t_\t{notes[n]}\t{codes[n]}\n"
         for n in range(len(tokens))
@@ -132,6 +133,7 @@ def as_cupt(line: Line, tagger: Tagger) -> str:
     return f"{header}# source_sent_id = . . {line.number}\n# text = {text}\n{''.join(rows)}\n"
 
 
+@guarded
 def tag_text(
     source: StrPath,
     output: StrPath = "-",
@@ -153,4 +155,4 @@ def tag_text(
     if format not in renderers:
         raise InputError(f"there is no format {format!r}", remedy=f"use {', '.join(renderers)}")
     lines = tag_file(source, chosen, raw=raw, kinds=kinds)
-    return write_lines(lines, renderers[format], source, output)
+    return write_lines(lines, renderers[format], output)

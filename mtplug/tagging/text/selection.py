@@ -1,6 +1,7 @@
 """Choosing a test set with given numbers of sentences with and without phrasal verbs."""
 
 import heapq
+import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack
 from hashlib import blake2b
@@ -9,8 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mtplug.io.folders import atomic_directory
+from mtplug.io.guard import guarded, record_input
 from mtplug.io.reading import StrPath, read_parallel
-from mtplug.io.writing import is_stream, refuse_overwrite, text_output
+from mtplug.io.writing import is_stream, text_output
+from mtplug.moses.tokens import Factors, split_tokens, unescape
 from mtplug.support.errors import InputError
 from mtplug.tagging.matches import KINDS
 from mtplug.tagging.tagger import Tagger
@@ -18,6 +21,8 @@ from mtplug.tagging.text.streaming import of_kinds, tag_in_step
 
 INDEX_NAME = "selection.tsv"
 REST_PREFIX = "rest."
+# Tokenisers and Moses' normaliser make these differences vanish.
+_PLAIN_MARKS = str.maketrans("‘’‚`´“”„«»–—‐", "'''''\"\"\"\"\"---", "\u00ad\u200b\ufeff")
 
 
 class Selected(NamedTuple):
@@ -36,8 +41,8 @@ class _Sample:
         self.heap: list[tuple[bytes, Selected]] = []
         self._held: set[bytes] = set()
 
-    def offer(self, line: Selected) -> None:
-        key = blake2b((self._seed + _words(line.texts[0])).encode(), digest_size=16).digest()
+    def offer(self, line: Selected, essence: str) -> None:
+        key = blake2b((self._seed + essence).encode(), digest_size=16).digest()
         if key not in self._held:
             self._held.add(key)
             heapq.heappush(self.heap, (key, line))
@@ -45,27 +50,33 @@ class _Sample:
                 self._held.remove(heapq.heappop(self.heap)[0])
 
 
-def _words(line: str) -> str:
-    return " ".join(line.split())
+def _essence(line: str, factors: Factors) -> str:
+    """What copies of a sentence share, whatever their case, spacing, escapes and quotes."""
+    if factors != Factors():
+        line = " ".join(map(factors.text_of, split_tokens(line)))
+    text = unescape(line).casefold()
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text.translate(_PLAIN_MARKS))
+    return "".join(text.split()).replace("``", '"').replace("''", '"')
 
 
-def choose_sentences(
+def _choose(
     files: Sequence[StrPath],
     with_pv: int,
     without_pv: int,
-    *,
-    tagger: Tagger | None = None,
-    kinds: Collection[str] = KINDS,
-    seed: int = 1,
+    tagger: Tagger,
+    kinds: Collection[str],
+    seed: int,
 ) -> list[Selected]:
     """Sample from line-aligned files, the first English, passing over empty lines and repeats."""
     samples = {"with": _Sample(with_pv, seed), "without": _Sample(without_pv, seed)}
     rows, ahead = tee(read_parallel(*files, label="Selecting"))
-    tagged = tag_in_step((row[0] for row in ahead), tagger or Tagger(), files[0])
+    tagged = tag_in_step((row[0] for row in ahead), tagger, files[0])
     for number, (row, pvs) in enumerate(zip(rows, tagged, strict=True), 1):
         lemmas = tuple(pv.lemma for pv in of_kinds(pvs, kinds))
         if all(map(str.strip, row)):
-            samples["with" if lemmas else "without"].offer(Selected(number, row, lemmas))
+            sample = samples["with" if lemmas else "without"]
+            sample.offer(Selected(number, row, lemmas), _essence(row[0], tagger.factors))
     for name, sample in samples.items():
         if len(sample.heap) < sample.size:
             raise InputError(
@@ -77,6 +88,7 @@ def choose_sentences(
     return sorted(line for sample in samples.values() for _, line in sample.heap)
 
 
+@guarded
 def select_sentences(
     files: Sequence[StrPath],
     output: StrPath,
@@ -88,9 +100,10 @@ def select_sentences(
     kinds: Collection[str] = KINDS,
     seed: int = 1,
 ) -> list[Selected]:
-    """Write the chosen lines of each file, under its own name, to the folder `output`.
+    """Sample a test set with and without phrasal verbs, and write it to the folder `output`.
 
-    With `rest`, also write `rest.NAME`: the text without any copy of a chosen sentence.
+    Each file keeps its name. With `rest`, also write `rest.NAME`: the text without any copy of
+    a chosen sentence, in whatever case or tokenisation.
     """
     names = ["stdin" if path == "-" else Path(path).name for path in files]
     rest_names = [REST_PREFIX + name for name in names if rest]
@@ -99,16 +112,17 @@ def select_sentences(
         raise InputError("two of the outputs would share a name", remedy="rename one of the inputs")
     if rest and any(map(is_stream, files)):
         raise InputError("writing the rest reads the text twice", remedy="give files, not pipes")
-    for name in written:
-        refuse_overwrite(Path(output, name), files)
-    chosen = choose_sentences(files, with_pv, without_pv, tagger=tagger, kinds=kinds, seed=seed)
-    with atomic_directory(output) as folder:
+    tagger = tagger or Tagger()
+    record_input(*files)
+    with atomic_directory(output, written) as folder:
+        chosen = _choose(files, with_pv, without_pv, tagger, kinds, seed)
         _write_parallel(folder, names, (line.texts for line in chosen))
         index = (f"{line.number}\t{', '.join(line.lemmas)}" for line in chosen)
         _write_parallel(folder, [INDEX_NAME], zip(("line\tphrasal_verbs", *index)))
         if rest:
-            taken = {_words(line.texts[0]) for line in chosen}
-            others = (row for row in read_parallel(*files) if _words(row[0]) not in taken)
+            taken = {_essence(line.texts[0], tagger.factors) for line in chosen}
+            rows = read_parallel(*files)
+            others = (row for row in rows if _essence(row[0], tagger.factors) not in taken)
             _write_parallel(folder, rest_names, others)
     return chosen
 

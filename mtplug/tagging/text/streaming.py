@@ -13,7 +13,7 @@ from mtplug.tagging.tagger import Tagger
 
 BOM = "\ufeff"
 _BLOCK_BYTES = 1 << 18
-_TOKEN = re.compile(r"([^ \t]+)")
+TOKEN = re.compile(r"([^ \t]+)")
 
 
 class Line(NamedTuple):
@@ -27,8 +27,8 @@ class Line(NamedTuple):
     pvs: list[PhrasalVerb]
 
     def pieces(self) -> list[str]:
-        """Blanks and tokens by turns, so that token n is piece 2n + 1."""
-        return (ENGLISH_TOKEN if self.raw else _TOKEN).split(self.text)
+        """Blanks and tokens by turns, with a blank at either end."""
+        return (ENGLISH_TOKEN if self.raw else TOKEN).split(self.text)
 
 
 def of_kinds(pvs: list[PhrasalVerb], kinds: Collection[str]) -> list[PhrasalVerb]:
@@ -43,7 +43,7 @@ def check_factors(
 
     def checked() -> Iterator[str]:
         for number, line in enumerate(lines, first_line):
-            first = _TOKEN.search(line)
+            first = TOKEN.search(line)
             if first and (found := first[0].count(factors.delimiter) + 1) < needed:
                 raise InputError(
                     f"expected {needed} factors in the token {first[0][:40]!r}, found {found}",
@@ -60,8 +60,8 @@ def tag_file(
     path: StrPath, tagger: Tagger, *, raw: bool = False, kinds: Collection[str] = KINDS
 ) -> Iterator[Line]:
     """Yield each line with its phrasal verbs. `raw` text is tokenised first."""
-    if raw and tagger.factors != Factors():
-        raise InputError("raw text has no factors", remedy="leave out --raw or --factors")
+    if raw:
+        tagger.refuse_factors()
     number = 1
     for block in read_blocks(path, size=_BLOCK_BYTES, label="Tagging"):
         content = decode(block, path, number)

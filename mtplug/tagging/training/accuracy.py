@@ -6,14 +6,21 @@ from itertools import islice, tee
 
 import numpy as np
 
+from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.support.errors import InputError
-from mtplug.tagging.matches import PARTICLE, UNIT, Finder, PhrasalVerb, text_ranges
-from mtplug.tagging.occurrences import MAX_PHRASE_LENGTH, TrainingTextTagger
+from mtplug.tagging.matches import MAX_PHRASE_LENGTH, PARTICLE, Finder, PhrasalVerb, text_ranges
+from mtplug.tagging.occurrences import TrainingTextTagger
 from mtplug.tagging.tagger import Tagger
 from mtplug.tagging.training.treebank import Sentence, read_treebank
 
 Pair = tuple[int, int]  # the positions of a verb and of its first particle
+Comparison = tuple[str, set[Pair], set[Pair]]  # its name, the gold pairs and ours
+
+ATTACHED_WORDS = frozenset(
+    "up out off down away back over around aside in on about along through by together apart"  # noqa: SIM905
+    " forward across behind round ahead".split()
+)
 
 # Each comparison with a .cupt file: our kinds, and the PARSEME categories that they answer to.
 _COMPARISONS = {
@@ -27,7 +34,10 @@ _COMPARISONS = {
 
 @dataclass
 class Accuracy:
-    """Counts for one comparison. `cases` is set where agreeing on absence can be counted too."""
+    """The precision, recall and F of one comparison that `evaluate_tagger` makes.
+
+    `cases` is set where agreeing on absence can be counted too.
+    """
 
     gold: int = 0
     found: int = 0
@@ -64,17 +74,39 @@ def gold_particles(sentence: Sentence) -> set[Pair]:
     return {(w.head, n) for n, w in enumerate(sentence.words) if w.relation == "compound:prt"}
 
 
-def _comparisons(
-    sentence: Sentence, pvs: list[PhrasalVerb]
-) -> Iterator[tuple[str, set[Pair], set[Pair]]]:
+def gold_attachments(sentence: Sentence) -> set[Pair]:
+    """The ATTACHED_WORDS that depend on an earlier verb, as its particle or as its adverb."""
+    words = sentence.words
+    return {
+        (word.head, at)
+        for at, word in enumerate(words)
+        if word.relation in ("compound:prt", "advmod") and word.form.lower() in ATTACHED_WORDS
+        if 0 <= word.head < at and words[word.head].upos == "VERB"
+    }
+
+
+def _with_split(name: str, gold: set[Pair], found: set[Pair]) -> Iterator[Comparison]:
+    yield name, gold, found
+    gold, found = ({(v, p) for v, p in side if p != v + 1} for side in (gold, found))
+    yield f"split {name}", gold, found
+
+
+def _comparisons(sentence: Sentence, pvs: list[PhrasalVerb]) -> Iterator[Comparison]:
     def found(kinds: Sequence[str]) -> set[Pair]:
         return {(pv.verb, pv.particles[0]) for pv in pvs if pv.kind in kinds}
 
     if any(word.relation != "_" for word in sentence.words):
-        sides = gold_particles(sentence), found(["particle"])
-        yield "particle : compound:prt", *sides
-        gold, ours = ({(v, p) for v, p in side if p != v + 1} for side in sides)
-        yield "split particle : compound:prt", gold, ours
+        yield from _with_split(
+            "particle : compound:prt", gold_particles(sentence), found(["particle"])
+        )
+        words = [word.form.lower() for word in sentence.words]
+        adverbs = {
+            (pv.verb, pv.particles[0])
+            for pv in pvs
+            if pv.kind in ("particle", "literal") and not pv.lemma.startswith("be ")
+            if words[pv.particles[0]] in ATTACHED_WORDS
+        }
+        yield from _with_split("attachment", gold_attachments(sentence), adverbs)
     if sentence.expressions is not None:
         for name, (kinds, categories) in _COMPARISONS.items():
             listed = (p for category, p in sentence.expressions if category.startswith(categories))
@@ -111,7 +143,7 @@ def score_phrases(sentences: Sequence[Sentence], tagger: Tagger) -> dict[str, Ac
     while batch := list(islice(phrases, 50_000)):
         ranges = text_ranges([text for text, _ in batch])
         gold = np.flatnonzero([holds for _, holds in batch])
-        cases = np.union1d(gold, tagger.verdicts(*ranges, phrases=True)[0][:, UNIT])
+        cases = np.union1d(gold, tagger.verdicts(*ranges, phrases=True)[0]["unit"])
         for name, score in scores.items():
             matches = ways[name].find(*ranges, phrases=True)
             score.add(set(gold.tolist()), set(matches.unit[matches.kind == PARTICLE].tolist()))
@@ -119,6 +151,7 @@ def score_phrases(sentences: Sequence[Sentence], tagger: Tagger) -> dict[str, Ac
     return scores
 
 
+@guarded
 def evaluate_tagger(
     treebanks: Sequence[StrPath], *, tagger: Tagger | None = None, phrases: bool = False
 ) -> dict[str, Accuracy]:

@@ -1,16 +1,33 @@
-"""Fitting the models of `linear` by AdaGrad, with dropout of features as the regulariser."""
+"""Fitting the linear models by AdaGrad, with dropout of features as the regulariser."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mtplug.support.kernels import kernel_with
-from mtplug.tagging.matches import Offsets, Table
-from mtplug.tagging.model.linear import UNIT_WEIGHT, Scores, Weights
+from mtplug.support.kernels import loop, vectorised
+from mtplug.tagging.matches import Numbers, Offsets
+from mtplug.tagging.model.linear import UNIT_WEIGHT, Scores, Weights, weight_row
 
 
-@kernel_with(fastmath=True)
+@loop
+def _hash(cells: Numbers, starts: Offsets, features: Offsets, size: int, hashed: Numbers) -> None:
+    for example in range(len(starts)):
+        for feature in range(len(features)):
+            hashed[example, feature] = weight_row(cells, starts[example], features, feature, size)
+
+
+def hash_features(
+    records: NDArray[np.void], rows: Offsets, features: Offsets, size: int
+) -> Numbers:
+    """For some of the records, the row of weights of each feature."""
+    hashed = np.empty((len(rows), len(features)), np.int32)
+    _hash(records.view(np.int32), rows * len(records.dtype.descr), features, size, hashed)
+    return hashed
+
+
+@vectorised
 def _epoch(
-    hashed: Table,
-    labels: Table,
+    hashed: Numbers,
+    labels: Numbers,
     order: Offsets,
     weights: Scores,
     squares: Scores,
@@ -47,8 +64,8 @@ def _epoch(
 
 
 def fit(
-    hashed: Table,
-    labels: Table,
+    hashed: Numbers,
+    labels: Numbers,
     shape: tuple[int, int],
     *,
     epochs: int,

@@ -1,49 +1,51 @@
-"""Example sentences in which one pair of words is marked. See docs/formats/tagger-examples.md."""
+"""Example sentences in which one pair of words is marked. See docs/formats/tagger.md."""
 
 import re
 from typing import NamedTuple
 
 from mtplug.io.reading import StrPath, read_text
 from mtplug.io.sheets import MAX_SHEET_BYTES, parse_sheet
-from mtplug.support.errors import InputError
-from mtplug.tagging.matches import KINDS
-from mtplug.tagging.model.evidence import UNRELATED
+from mtplug.support.errors import InputError, refuse_newer
+from mtplug.tagging.training.relations import Relation
 
-VERSION = 1
-LABELS = (*KINDS[:UNRELATED], "unrelated")
+VERSION = 2
+_KINDS = {name.lower(): relation for name, relation in Relation.__members__.items()}
 _STAMP = re.compile(r"mtplug tagger examples format (\d{1,9})")
 _BRACKETED = re.compile(r"\[\S+\]")
 
 
 class Marked(NamedTuple):
-    """A lowercased sentence, the positions of a verb and a particle, and an index into LABELS."""
+    """A lowercased sentence, the positions of a verb and a particle, and how the two relate."""
 
     text: str
     verb: int
     particle: int
-    label: int
+    label: Relation
 
-    def relation(self, verb: int, particle: int) -> int:
-        """The label of any pair of words, or -1 if there is no telling."""
+    def relation(self, verb: int, particle: int) -> Relation:
+        """What the mark tells of any pair of words."""
         if (verb, particle) == (self.verb, self.particle):
             return self.label
-        return UNRELATED if particle == self.particle and self.label != UNRELATED else -1
+        is_taken = particle == self.particle and Relation.UNRELATED not in self.label
+        return Relation.UNRELATED if is_taken else Relation.UNKNOWN
 
 
 def read_marked(path: StrPath) -> list[Marked]:
     """Read a table of rows such as `particle`, `they [called] it [off] .`"""
     text = read_text(path, MAX_SHEET_BYTES)
-    if (stamp := _STAMP.search(text)) and int(stamp[1]) > VERSION:
-        problem = f"the examples have format version {stamp[1]}; this mtplug reads {VERSION}"
-        raise InputError(problem, path=path, remedy="upgrade mtplug")
+    if stamp := _STAMP.search(text):
+        refuse_newer(int(stamp[1]), VERSION, path)
     sheet = parse_sheet(text, ("kind", "sentence"), path)
     return [_marked(row["kind"], row["sentence"], path, line) for line, row in sheet.rows]
 
 
 def _marked(kind: str, sentence: str, path: StrPath, line: int) -> Marked:
-    if kind.lower() not in LABELS:
-        remedy = f"use one of {', '.join(LABELS)}"
-        raise InputError(f"{kind[:20]!r} is no kind", path=path, line=line, remedy=remedy)
+    label = Relation(0)
+    for name in kind.lower().split(" or "):
+        if name not in _KINDS:
+            remedy = f"use one of {', '.join(_KINDS)}"
+            raise InputError(f"{kind[:20]!r} is no kind", path=path, line=line, remedy=remedy)
+        label |= _KINDS[name]
     tokens = sentence.lower().split()
     pair = [position for position, token in enumerate(tokens) if _BRACKETED.fullmatch(token)]
     if len(pair) != 2:
@@ -55,4 +57,4 @@ def _marked(kind: str, sentence: str, path: StrPath, line: int) -> Marked:
         )
     for position in pair:
         tokens[position] = tokens[position][1:-1]
-    return Marked(" ".join(tokens), pair[0], pair[1], LABELS.index(kind.lower()))
+    return Marked(" ".join(tokens), pair[0], pair[1], label)

@@ -1,5 +1,6 @@
 """Reading annotated sentences from CoNLL-U and PARSEME `.cupt` files."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,6 +8,12 @@ from mtplug.io.reading import StrPath, read_lines
 from mtplug.support.errors import InputError
 
 _REMEDY = "give a CoNLL-U or .cupt file, with ten or more tab-separated columns"
+_COLUMNS = (
+    *("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"),
+    "PARSEME:MWE",
+)
+_HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")
+_RENAMED = re.compile(r"^(?:V\.|I)(?=VPC|IAV)")  # as PARSEME 2.0 and STREUSLE name them
 
 
 class Word(NamedTuple):
@@ -44,6 +51,7 @@ class Sentence(NamedTuple):
 def read_treebank(path: StrPath) -> Iterator[Sentence]:
     """Yield a file's sentences, leaving out multiword-token ranges and empty nodes."""
     rows: list[tuple[int, list[str]]] = []
+    declared: list[str] = []
     for number, line in enumerate(read_lines(path), 1):
         if "\r" in line.strip():
             raise InputError(
@@ -52,9 +60,14 @@ def read_treebank(path: StrPath) -> Iterator[Sentence]:
                 line=number,
                 remedy="save the file with LF or CRLF line ends",
             )
+        if header := _HEADER.match(line):
+            declared = header[1].upper().split()
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         fields = line.strip().split("\t")
+        if declared and len(fields) == len(declared):
+            by_name = dict(zip(declared, fields, strict=True))
+            fields = [by_name.get(name, "_") for name in _COLUMNS]
         if len(fields) < 10:
             raise InputError(
                 f"expected 10 columns, found {len(fields)}", path=path, line=number, remedy=_REMEDY
@@ -88,6 +101,7 @@ def _sentence(rows: list[tuple[int, list[str]]], path: StrPath) -> Sentence:
                 remedy="correct column 7",
             )
         glued = "SpaceAfter=No" in misc
+        relation = "compound:prt" if relation == "prt" else relation  # its older name
         words.append(Word(form, lemma, upos, xpos, features, heads[head], relation, glued))
     codes = [fields[10] if len(fields) == 11 else "_" for _, fields in rows]
     return Sentence(words, _expressions(codes) if set(codes) != {"_"} else None)
@@ -101,5 +115,5 @@ def _expressions(codes: list[str]) -> list[Expression]:
             name, _, category = part.partition(":")
             positions.setdefault(name, []).append(position)
             if category:
-                categories[name] = category
+                categories[name] = _RENAMED.sub("", category.strip())
     return [Expression(category, tuple(positions[name])) for name, category in categories.items()]

@@ -229,7 +229,8 @@ class Engine:
         from mtplug.tagging import split_joined
 
         # An unknown `call_off` passes through the decoder whole.
-        return split_joined(" ".join(words)).split(" ") if words else []
+        lexicon = self.columns.tagger.lexicon
+        return split_joined(" ".join(words), lexicon=lexicon).split(" ") if words else []
 
     def _trace(self, pv: PhrasalVerb, part: _Part, phrases: list[Phrase]) -> VerbTranslation:
         own = (pv.verb, *pv.particles)

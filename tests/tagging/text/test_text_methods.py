@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mtplug.lexicon import load_lexicon
 from mtplug.support.errors import InputError
 from mtplug.tagging import (
     KINDS,
@@ -10,7 +11,9 @@ from mtplug.tagging import (
     join_text,
     move_particles,
     select_sentences,
+    split_joined,
     split_text,
+    tag_text,
 )
 
 TAGGER = Tagger()
@@ -30,11 +33,31 @@ TAGGER = Tagger()
         ),
         (["move"], "they called the a_b meeting off .", "they called off the a_b meeting ."),
         (["move"], "it depends heavily on you", "it depends heavily on you"),
+        (["join"], '"They called it off."', '"They called_off it."'),
+        (["move"], "Call it off, now! Give up!", "Call off it, now! Give up!"),
+        (["split"], '"Gave_up!" made_sure put_up_with', '"Gave up!" made sure put up with'),
         (["split"], "called_off|call_off|V_P a&#95;b|x|y", "called|call|V off|off|P a_b|x|y"),
     ],
 )
 def test_rewriting(cli, arguments, text, expected):
     assert cli("text", *arguments, stdin=text).stdout_bytes.decode() == expected
+
+
+@pytest.mark.parametrize(
+    "token",
+    [
+        *("http://a.b/c_d", "https://a.b/sign_up", "log_in@a.fr", "check_in.txt", "#give_up"),
+        *("snake_case", "mon_fichier|x", "_", "__init__", "_up", "a__b", "1_000"),
+    ],
+)
+def test_split_leaves_what_join_did_not_make(token):
+    assert split_joined(f"voir {token} gave_up") == f"voir {token} gave up"
+
+
+def test_split_knows_the_expressions_of_ones_own_lexicon(cli, tmp_path):
+    (tmp_path / "own").write_text("lemma\ntake stock\n")
+    result = cli("text", "split", "--lexicon", tmp_path / "own", stdin="took_stock took_x")
+    assert result.stdout == "took stock took_x"
 
 
 PIECES = ["we", "called", "it", "off", "gave up", "_", "a_b", "&#95;", "&#38;#95;", "&", ".", "\n"]
@@ -95,6 +118,21 @@ def test_pairs_from_unequal_files_leave_nothing(aligned, tmp_path):
     assert sorted(tmp_path.iterdir()) == sorted(aligned)
 
 
+def test_pairs_appear_together_or_not_at_all(aligned, tmp_path):
+    (tmp_path / "pv.fr").write_text("old")
+    with pytest.raises(InputError, match="cannot write"):
+        extract_pairs(*aligned, "/dev/full", tmp_path / "pv.fr", tagger=TAGGER)
+    assert (tmp_path / "pv.fr").read_text() == "old"
+
+
+@pytest.mark.parametrize("write", [tag_text, join_text, move_particles])
+def test_a_loaded_lexicon_is_not_overwritten(aligned, tmp_path, write):
+    (tmp_path / "own").write_text("lemma\ncall off\n")
+    tagger = Tagger(load_lexicon(tmp_path / "own"))
+    with pytest.raises(InputError, match="overwrite"):
+        write(aligned[0], tmp_path / "own", tagger=tagger)
+
+
 @pytest.fixture
 def corpus(tmp_path):
     english = [f"{n} people {verb} ." for n in range(20) for verb in ("gave up", "slept")] * 2
@@ -110,6 +148,15 @@ def test_selection(cli, corpus, tmp_path):
     assert french == [line.upper() for line in english]
     assert len(rest) == 81 - 2 * 8
     assert not set(rest) & set(english)
+
+
+@pytest.mark.parametrize(
+    "copy", ["THEY DON'T GIVE UP .", "they don &apos;t give up.", "They don’t\u00a0give up ."]
+)
+def test_the_rest_has_no_copy_in_another_spelling(tmp_path, copy):
+    (tmp_path / "en").write_text(f"They don't give up.\nno\n{copy}\n")
+    select_sentences([tmp_path / "en"], tmp_path / "test", 1, 0, rest=True, tagger=TAGGER)
+    assert (tmp_path / "test" / "rest.en").read_text() == "no\n"
 
 
 def test_selection_follows_the_seed(corpus, tmp_path):

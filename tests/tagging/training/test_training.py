@@ -3,12 +3,13 @@ import json
 import numpy as np
 import pytest
 
-from mtplug.io.archives import pack
 from mtplug.support.errors import InputError
 from mtplug.tagging import Tagger, evaluate_tagger, load_model, train_tagger
 from mtplug.tagging.model.file import SHIPPED
-from mtplug.tagging.training.examples import reordered
+from mtplug.tagging.scanning import BOUNDARY, NUMBER
+from mtplug.tagging.training.annotation import reordered
 from mtplug.tagging.training.marked import Marked, read_marked
+from mtplug.tagging.training.relations import Relation
 from mtplug.tagging.training.treebank import read_treebank
 
 PARTICLE = "we/PRON/2/nsubj {}/VERB/0/root off/ADP/2/compound:prt the/DET/5/det talks/NOUN/2/obj"
@@ -67,7 +68,9 @@ def test_examples_as_a_spreadsheet_saves_them(tmp_path):
         '\ufeffMy examples\r\nSentence;Kind\r\n\r\n"They  [Called] it [off] ; good";Particle\r\n'
     )
     (tmp_path / "a").write_text(saved)
-    assert read_marked(tmp_path / "a") == [Marked("they called it off ; good", 1, 3, 0)]
+    assert read_marked(tmp_path / "a") == [
+        Marked("they called it off ; good", 1, 3, Relation.PARTICLE)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -75,7 +78,7 @@ def test_examples_as_a_spreadsheet_saves_them(tmp_path):
     [
         ("kind\tsentence\nverb\t[go] [on]", ":2: 'verb' is no kind"),
         ("kind\tsentence\nliteral\t[go] [on].", ":2: expected 2 words in brackets, found 1"),
-        ("# mtplug tagger examples format 2\nkind\tsentence", "format version 2"),
+        ("# mtplug tagger examples format 3\nkind\tsentence", "version is 3"),
     ],
 )
 def test_bad_examples(tmp_path, content, message):
@@ -84,12 +87,12 @@ def test_bad_examples(tmp_path, content, message):
         read_marked(tmp_path / "a")
 
 
-@pytest.mark.parametrize("label", range(4))
+@pytest.mark.parametrize("label", Relation)
 def test_a_marked_particle_belongs_to_no_other_verb(label):
     marked = Marked("saw it take off on time", 2, 3, label)
-    related = [verb for verb in range(3) if marked.relation(verb, 3) in (0, 1, 2)]
-    assert related == ([] if label == 3 else [2])
-    assert marked.relation(2, 4) == -1
+    related = [verb for verb in range(3) if Relation.UNRELATED not in marked.relation(verb, 3)]
+    assert related == ([] if label == Relation.UNRELATED else [2])
+    assert marked.relation(2, 4) == Relation.UNKNOWN
 
 
 def test_the_shipped_examples_agree_with_each_other():
@@ -112,7 +115,11 @@ def test_reordering_moves_the_particle_both_ways(tmp_path):
 
 
 def test_evaluate_counts(cli):
-    sentences = PARTICLE.format("called"), PREPOSITION.format("called"), PARTICLE.format("the")
+    sentences = (
+        PARTICLE.format("called"),
+        PREPOSITION.format("wrote").replace("bike", "debt"),
+        PARTICLE.format("the"),
+    )
     cupt = conllu(*sentences, codes=("*", "1:VPC.full", "1", "*", "*"))
     saved = "\ufeff# a comment\n1-2" + "\t_" * 10 + "\n" + cupt.replace("\n", "\r\n")
     scores = json.loads(cli("tagger", "evaluate", "-", "--json", "--phrases", stdin=saved).stdout)
@@ -140,23 +147,63 @@ def test_bad_treebanks(cli, content, message):
     assert message in result.stderr
 
 
-@pytest.mark.parametrize(
-    ("kind", "version", "change", "message"),
-    [
-        ("tagger", 2, {}, "format version 2"),
-        ("entailment", 1, {}, "not an mtplug tagger model"),
-        ("tagger", 1, {"class_weights": np.zeros((2, 2))}, "damaged"),
-        ("tagger", 1, {"traits": np.zeros(3)}, "damaged"),
-    ],
-)
-def test_bad_models(tmp_path, kind, version, change, message):
-    arrays = dict(np.load(SHIPPED)) | change
-    del arrays["header"]
-    (tmp_path / "model").write_bytes(pack(kind, version, arrays))
-    with pytest.raises(InputError, match=message):
-        load_model(tmp_path / "model")
+@pytest.mark.parametrize("category", ["VPC.full", "IVPC.full", "IVPC.semi", "V.VPC.full"])
+def test_each_name_of_a_particle_verb_counts(tmp_path, category):
+    cupt = conllu(PARTICLE.format("called"), codes=("*", f"1:{category}", "1", "*", "*"))
+    (tmp_path / "a").write_text(cupt)
+    assert evaluate_tagger([tmp_path / "a"])["particle : VPC"].f == 1
 
 
-def test_the_shipped_model_keeps_its_accuracy(data_dir):
-    scores = evaluate_tagger([data_dir / "pv-gold" / "en_ewt-ud-dev.conllu.gz"])
-    assert scores["particle : compound:prt"].f > 0.74
+def test_columns_are_found_by_the_header(tmp_path):
+    rows = "1\t*\twe", "2\t1:IVPC.full\tgave", "3\t1\tup"
+    (tmp_path / "a").write_text("\n".join(["# global.columns = ID PARSEME:MWE FORM", *rows]))
+    assert evaluate_tagger([tmp_path / "a"])["particle : VPC"].f == 1
+
+
+def test_attachment_ignores_the_choice_of_particle_or_adverb(tmp_path):
+    (tmp_path / "a").write_text(conllu(PARTICLE.format("called").replace("compound:prt", "advmod")))
+    scores = evaluate_tagger([tmp_path / "a"])
+    assert (scores["attachment"].f, scores["particle : compound:prt"].f) == (1, 0)
+
+
+@pytest.fixture
+def tiny_encoder(tmp_path):
+    import transformers
+
+    words = "[PAD] [UNK] [CLS] [SEP] [MASK] we fell called off the talks bike".split()  # noqa: SIM905
+    transformers.BertTokenizer({word: n for n, word in enumerate(words)}).save_pretrained(tmp_path)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
+    transformers.set_seed(1)
+    config = transformers.BertConfig(vocab_size=len(words), num_hidden_layers=3, **sizes)
+    transformers.BertModel(config).save_pretrained(tmp_path)
+    return tmp_path
+
+
+@pytest.mark.pretrained
+def test_distilling_teaches_the_network_and_resumes(wordnet, tiny_encoder, tmp_path, monkeypatch):
+    from mtplug.tagging.training import student, teacher
+
+    monkeypatch.setattr(teacher, "EPOCHS", 20)
+    monkeypatch.setattr(teacher, "RATE", 3e-3)
+    monkeypatch.setattr(student, "EPOCHS", 60)
+    monkeypatch.setattr(student, "BATCH", 4)
+    pairs = (PARTICLE, "fell"), (PREPOSITION, "called")
+    treebank, text = tmp_path / "train", tmp_path / "text"
+    treebank.write_text(
+        conllu(*(f"{p.format(v)} {n}/NUM/2/obl" for n in range(40) for p, v in pairs))
+    )
+    text.write_text("We fell off the talks 50\nWe called off the bike 51\n")
+    options = {"texts": [text], "teacher": tiny_encoder, "checkpoints": tmp_path / "work"}
+    model = train_tagger([treebank], wordnet, **options)
+    windows = [
+        ["we", verb, "off", "the", noun] for verb, noun in (("fell", "talks"), ("called", "bike"))
+    ]
+    numbers = [
+        [*[BOUNDARY] * 6, *map(model.words.index, w), NUMBER, *[BOUNDARY] * 2] for w in windows
+    ]
+    particle_of_previous_word = model.network.links(np.array(numbers))[:, -1, 0]
+    assert (particle_of_previous_word > 0.5).tolist() == [True, False]
+    monkeypatch.delattr(teacher.Teacher, "fit")
+    monkeypatch.delattr(student.Student, "fit")
+    resumed = train_tagger([treebank], wordnet, **options)
+    assert np.array_equal(resumed.network.upper_lstm, model.network.upper_lstm)

@@ -1,25 +1,22 @@
-"""What the tagger knows of words out of context, from WordNet and from a treebank."""
+"""Learning the traits of words, from WordNet and from a treebank."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from mtplug.io.reading import StrPath, read_lines
+from mtplug.io.reading import StrPath
 from mtplug.lexicon import inflect
+from mtplug.lexicon.sources.wordnet import word_counts
 from mtplug.tagging import scanning
-from mtplug.tagging.matches import Offsets, Table
+from mtplug.tagging.matches import Offsets
 from mtplug.tagging.model import word_classes as classes
+from mtplug.tagging.model.traits import UNSEEN_CLASS, VERB_SHARES, family_of, form_of
 from mtplug.tagging.model.word_classes import EDGE, Traits
 
 _PARTS = ("noun", "adj", "adv", "verb")
-_SENSE_TYPES = {"1": "noun", "2": "verb", "3": "adj", "4": "adv", "5": "adj"}
-_BASE, _PRESENT, _PAST, _GERUND = range(1, 5)
-_VERB_SHARES = (0.1, 0.5, 0.9)
-_ONLY_VERB = len(_VERB_SHARES)
-_UNSEEN_CLASS = EDGE + 1
+_EDGE_FAMILY = 255
 _COMMON_COUNT, _USUAL_COUNT, _FUNCTION_COUNT = 2, 5, 20
 
 
@@ -30,27 +27,12 @@ class Dictionary(NamedTuple):
     stems: dict[str, str]
 
 
-def _family(form: int, verb_share: int, other_part: int) -> int:
-    return form * 16 + verb_share * 4 + other_part
-
-
-def _form(word: str, lemma: str) -> int:
-    if word == lemma:
-        return _BASE
-    return _GERUND if word.endswith("ing") else _PRESENT if word.endswith("s") else _PAST
-
-
 def read_dictionary(folder: StrPath, wanted: Iterable[str]) -> Dictionary:
     """Describe every verb form, every word that WordNet has counts for, and the `wanted` words."""
-    counts: dict[str, dict[str, float]] = {}
-    for part in _PARTS:
-        lemmas = (line.split(" ", 1)[0] for line in read_lines(Path(folder, f"index.{part}")))
-        counts[part] = dict.fromkeys(filter(str.isalpha, lemmas), 0.5)
-    for line in read_lines(Path(folder, "cntlist.rev")):
-        key, _, count = line.split()
-        lemma, _, sense = key.partition("%")
-        if lemma in (of_part := counts[_SENSE_TYPES[sense[0]]]):
-            of_part[lemma] += int(count)
+    counts = {
+        part: {word: count + 0.5 for word, count in counted.items()}
+        for part, counted in word_counts(folder).items()
+    }
     lemmas_of: dict[str, Counter[str]] = defaultdict(Counter)
     for lemma, weight in counts["verb"].items():
         for form in inflect(lemma):
@@ -64,10 +46,10 @@ def read_dictionary(folder: StrPath, wanted: Iterable[str]) -> Dictionary:
         other_part = 1 + others.index(max(others)) if any(others) else 0
         if word in stems:
             verb = lemmas_of[word].total() / 2
-            share = sum(verb / (verb + sum(others)) > step for step in _VERB_SHARES)
-            families[word] = _family(_form(word, stems[word]), share, other_part)
+            share = sum(verb / (verb + sum(others)) > step for step in VERB_SHARES)
+            families[word] = family_of(form_of(word, stems[word]), share, other_part)
         else:
-            families[word] = _family(0, 0, other_part)
+            families[word] = family_of(0, 0, other_part)
     return Dictionary(families, stems)
 
 
@@ -84,25 +66,8 @@ def learn_traits(words: Sequence[str], dictionary: Dictionary, counts: Offsets) 
     second = np.where(counts[own, runner_up] * 20 > total, runner_up, usual)
     certain = np.where(frequent & (counts.max(axis=1) >= 0.99 * total), usual, -1)
     family = np.where(function_word, classes.FUNCTION_WORDS + usual * 16 + second, family)
-    usual = np.where(total >= _USUAL_COUNT, usual, _UNSEEN_CLASS + family)
+    usual = np.where(total >= _USUAL_COUNT, usual, UNSEEN_CLASS + family)
     common = np.where(total >= _COMMON_COUNT, own, scanning.UNKNOWN)
     edges = [scanning.CUT, scanning.BOUNDARY]
-    common[edges], family[edges], usual[edges], certain[edges] = edges, 255, EDGE, EDGE
+    common[edges], family[edges], usual[edges], certain[edges] = edges, _EDGE_FAMILY, EDGE, EDGE
     return Traits(*np.array([common, stem, family, usual, certain], np.int32))
-
-
-def extend_traits(traits: Traits, words: Sequence[str], forms: Table, lemmas: Table) -> Traits:
-    """Add the words beyond the model's own, and make verbs of the lexicon's unknown `forms`."""
-    table = np.empty((len(traits), len(words)), np.int32)
-    table[:, : len(traits.stem)] = traits
-    table[:, len(traits.stem) :] = table[:, [scanning.UNKNOWN]]
-    extended = Traits(*table)
-    seldom_seen = (forms >= len(traits.stem)) | (extended.usual[forms] >= _UNSEEN_CLASS)
-    new = seldom_seen & (extended.stem[forms] == scanning.UNKNOWN)
-    for form, lemma in set(zip(forms[new].tolist(), lemmas[new].tolist(), strict=True)):
-        other_part = extended.family[form] % 4
-        share = _ONLY_VERB - (other_part > 0)
-        family = _family(_form(words[form], words[lemma]), share, other_part)
-        extended.stem[form], extended.family[form] = lemma, family
-        extended.usual[form] = _UNSEEN_CLASS + family
-    return extended

@@ -1,19 +1,21 @@
-"""What a treebank teaches: each word's class, and how a particle relates to a verb."""
+"""What annotated sentences teach: each word's class, and how a particle relates to a verb."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from mtplug.io.reading import StrPath, read_lines
 from mtplug.lexicon import particles
-from mtplug.tagging.matches import LITERAL, PARTICLE, PREPOSITIONAL
+from mtplug.moses.tokeniser import tokenise_english
+from mtplug.moses.tokens import unescape
+from mtplug.tagging.matches import MAX_PHRASE_LENGTH
 from mtplug.tagging.model import word_classes as classes
-from mtplug.tagging.model.evidence import UNRELATED
 from mtplug.tagging.training.marked import Marked
+from mtplug.tagging.training.relations import Relation
 from mtplug.tagging.training.treebank import Sentence, Word
 from mtplug.tagging.vocabulary import JOINING_HYPHEN
 
-MAX_PHRASE_LENGTH = 7  # Moses' default
 MAX_SHIFT = 6
 _ADVERBIAL = particles.ADVERBS | particles.ADVERBS_OR_PREPOSITIONS
 _CLASSES = {
@@ -32,7 +34,22 @@ _CLASSES = {
 }
 
 
-Annotated = TypeVar("Annotated", bound=Sentence | Marked)
+class Labelled(NamedTuple):
+    """A sentence that the student has labelled: by a particle's position, its verb's and more."""
+
+    text: str
+    links: dict[int, tuple[int, Relation, bool]]  # the relation, and whether it is lexicalised
+
+
+class Corpus(NamedTuple):
+    """All that there is to train on. The `lines` are plain text, lowercased and tokenised."""
+
+    sentences: list[Sentence]
+    marked: list[Marked]
+    lines: list[str]
+
+
+Annotated = TypeVar("Annotated", bound=Sentence | Marked | Labelled)
 
 
 class Span(NamedTuple, Generic[Annotated]):
@@ -62,42 +79,55 @@ def word_class(word: Word) -> int:
     return _CLASSES.get(word.upos, classes.OTHER)
 
 
-def relation(words: Sequence[Word], verb: int, particle: int) -> int:
-    """The kind that the dependency tree gives a pair of words, or UNRELATED."""
+def _tree_relation(words: Sequence[Word], verb: int, particle: int) -> Relation:
     word = words[particle]
-    if words[verb].upos != "VERB":
-        return UNRELATED
+    if words[verb].upos != "VERB" or word.head < 0:
+        return Relation.UNRELATED
     if word.head == verb:
         if word.relation == "compound:prt":
-            return PARTICLE
+            return Relation.PARTICLE
         if word.upos in ("ADP", "SCONJ") and word.relation != "advmod":
-            return PREPOSITIONAL  # stranded, as in `the one I deal with`
-        return UNRELATED if word.relation in ("conj", "parataxis") else LITERAL
-    if word.head < 0:
-        return UNRELATED
+            return Relation.PREPOSITIONAL  # stranded, as in `the one I deal with`
+        is_free = word.relation in ("conj", "parataxis") or (
+            word.upos == "NOUN" and word.form.lower() in particles.PARTICLES
+        )
+        # Treebanks hang `right away` on the verb, but it tells the time.
+        pair = f"{words[particle - 1].form} {word.form}".lower()
+        is_time = pair in ("right away", "straight away")
+        return Relation.UNRELATED if is_free or is_time else Relation.LITERAL
     head = words[word.head]
-    if word.relation == "advmod" and head.head == verb and head.relation.startswith(("obl", "adv")):
-        return LITERAL if word.form.lower() != "about" else UNRELATED  # `went back to school`
+    if word.relation == "advmod" and head.head == verb and head.relation.startswith("obl"):
+        # Treebanks hang the adverb of `went back to school` now on the verb, now on the noun.
+        is_open = words[min(particle + 1, word.head)].relation == "case"
+        return Relation.LITERAL | Relation.UNRELATED if is_open else Relation.UNRELATED
     if word.relation in ("case", "mark") and word.upos != "PART":
         governs = head.head == verb and head.relation.startswith(("obl", "advcl", "xcomp", "ccomp"))
         is_pair = words[verb].head == word.head and particle == verb + 1  # `based on the facts`
-        return PREPOSITIONAL if governs or is_pair or word.head < verb else UNRELATED
-    return UNRELATED
+        if governs or is_pair or word.head < verb:
+            return Relation.PREPOSITIONAL
+    return Relation.UNRELATED
 
 
-def lexicalised(sentence: Sentence, verb: int, particle: int) -> int:
-    """PARTICLE for a pair in a VPC or IAV, UNRELATED for another, and -1 if there is no telling."""
-    if sentence.expressions is None or relation(sentence.words, verb, particle) == UNRELATED:
-        return -1
-    annotated = (p for category, p in sentence.expressions if category.startswith(("VPC", "IAV")))
-    return PARTICLE if any(p[:2] == (verb, particle) for p in annotated) else UNRELATED
-
-
-def labels(sentence: Sentence | Marked, verb: int, particle: int) -> tuple[int, int]:
-    """A pair's `relation`, and whether it is `lexicalised`. Either is -1 if there is no telling."""
+def relation(sentence: Sentence | Marked | Labelled, verb: int, particle: int) -> Relation:
+    """What a dependency tree, a mark or a label tells of a pair of words."""
+    if isinstance(sentence, Labelled):
+        linked, label, _ = sentence.links.get(particle, (verb, Relation.UNKNOWN, False))
+        return label if linked == verb else Relation.UNRELATED
     if isinstance(sentence, Marked):
-        return sentence.relation(verb, particle), -1
-    return relation(sentence.words, verb, particle), lexicalised(sentence, verb, particle)
+        return sentence.relation(verb, particle)
+    return _tree_relation(sentence.words, verb, particle)
+
+
+def lexicalised(sentence: Sentence | Marked | Labelled, verb: int, particle: int) -> bool | None:
+    """Whether a related pair is annotated as a verbal expression; None if there is no telling."""
+    if isinstance(sentence, Marked) or Relation.UNRELATED in relation(sentence, verb, particle):
+        return None
+    if isinstance(sentence, Labelled):
+        return sentence.links[particle][-1]
+    if sentence.expressions is None:
+        return None
+    annotated = (p for category, p in sentence.expressions if category.startswith(("VPC", "IAV")))
+    return any(positions[:2] == (verb, particle) for positions in annotated)
 
 
 def reordered(sentence: Sentence) -> Iterator[Sentence]:
@@ -144,6 +174,20 @@ def whole(sentences: Sequence[Sentence]) -> list[Span[Sentence]]:
         Span(sentence, 0, " ".join(moses_style(sentence.words)) if index % 2 else sentence.text)
         for index, sentence in enumerate(sentences)
     ]
+
+
+def spans(sentences: Iterable[Annotated]) -> list[Span[Annotated]]:
+    """The sentences as they are."""
+    return [Span(sentence, 0, sentence.text) for sentence in sentences]
+
+
+def read_plain(path: StrPath) -> Iterator[str]:
+    """Yield raw or tokenised lines as lowercased tokens, every other one with Moses' `don 't`."""
+    for number, line in enumerate(read_lines(path, label="Reading")):
+        text = " ".join(
+            tokenise_english(unescape(line).lower().replace("’", "'").replace("|", "/"))
+        )
+        yield text.replace(" n't", "n 't") if number % 2 else text
 
 
 def cut(spans: Sequence[Span[Annotated]], random: np.random.Generator) -> Iterator[Span[Annotated]]:
