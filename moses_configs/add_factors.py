@@ -29,7 +29,7 @@ def factored(token):
 def main(model, text, output, lines):
     nlp = spacy.load(model, exclude=["parser", "ner"])
     sentences = (split_tokens(unescape(line)) for line in islice(read_lines(text), lines))
-    with text_output(output, inputs=[text]) as stream:
+    with text_output(output) as stream:
         for doc in nlp.pipe(Doc(nlp.vocab, words=words) for words in sentences):
             print(*map(factored, doc), file=stream)
 

@@ -87,7 +87,7 @@ def atomic_directory(
 
     Other people's files there stay, and are never replaced; the `names` to come are checked before
     any work. The rest of an earlier run's files go, unless `keep_earlier`. The `vouched` files are
-    known to be ours although the record lacks them.
+    known to be ours although the record lacks them. It is not for use inside `together`.
     """
     folder = Path(os.path.realpath(path))
     with blaming(path):

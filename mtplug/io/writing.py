@@ -16,7 +16,7 @@ from typing import BinaryIO
 
 from xopen import xopen
 
-from mtplug.io.guard import StrPath, record_input, record_output, refuse_input, writing_to
+from mtplug.io.guard import StrPath, record_output, refuse_input, writing_to
 from mtplug.support.errors import InputError
 
 _WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
@@ -36,12 +36,6 @@ def is_stream(path: StrPath) -> bool:
         return stat.S_IFMT(os.stat(path).st_mode) not in (stat.S_IFREG, stat.S_IFDIR)
     except (OSError, ValueError):
         return False
-
-
-def refuse_overwrite(output: StrPath, inputs: Iterable[StrPath | None]) -> None:
-    """Stop if the output is one of the inputs, under whatever name."""
-    with writing_to(output):
-        record_input(*inputs)
 
 
 def check_output(path: StrPath) -> None:
@@ -165,12 +159,9 @@ def _hidden_file(path: StrPath) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def raw_output(
-    path: StrPath, *, inputs: Iterable[StrPath | None] = (), editing: bool = False
-) -> Iterator[BinaryIO]:
+def raw_output(path: StrPath, *, editing: bool = False) -> Iterator[BinaryIO]:
     """Like `atomic_output`, but write the bytes as they are whatever the name."""
     with nullcontext() if editing else writing_to(path), blaming(path):
-        record_input(*inputs)
         _refuse_read_only(path)
         if path == "-":
             yield sys.stdout.buffer
@@ -184,16 +175,14 @@ def raw_output(
 
 
 @contextmanager
-def atomic_output(
-    path: StrPath, *, inputs: Iterable[StrPath | None] = (), editing: bool = False
-) -> Iterator[BinaryIO]:
+def atomic_output(path: StrPath, *, editing: bool = False) -> Iterator[BinaryIO]:
     """Write a file that appears on success only, compressed if its suffix says so.
 
-    It may not be a file that the running call reads or one of `inputs`, unless `editing` says that
-    changing this very file is the job.
+    It may not be a file that the running call reads, unless `editing` says that changing this very
+    file is the job.
     """
     compression = COMPRESSIONS.get(Path(path).suffix)
-    with raw_output(path, inputs=inputs, editing=editing) as raw:
+    with raw_output(path, editing=editing) as raw:
         if compression is None:
             yield raw
         else:
@@ -202,11 +191,9 @@ def atomic_output(
 
 
 @contextmanager
-def text_output(
-    path: StrPath, *, inputs: Iterable[StrPath | None] = (), editing: bool = False
-) -> Iterator[io.TextIOWrapper]:
+def text_output(path: StrPath, *, editing: bool = False) -> Iterator[io.TextIOWrapper]:
     """`atomic_output` for UTF-8 text, with line ends written as given."""
-    with atomic_output(path, inputs=inputs, editing=editing) as stream:
+    with atomic_output(path, editing=editing) as stream:
         text = io.TextIOWrapper(stream, encoding="utf-8", newline="")
         try:
             yield text

@@ -14,7 +14,7 @@ from mtplug.support.kernel_cache import attach_cache
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel_with(**options: Any) -> Callable[[Function], Function]:
+def _decorator(**options: Any) -> Callable[[Function], Function]:
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
 
     def compile_lazily(function: Function) -> Function:
@@ -24,12 +24,12 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
 
 
 #: The usual kernel.
-kernel = kernel_with()
+kernel = _decorator()
 #: A kernel that allocates nothing, and so is spared reference counts.
-loop = kernel_with(_nrt=False)
+loop = _decorator(_nrt=False)
 #: A kernel whose floating-point sums may be reordered. It must not meet NaN or infinity.
-vectorised = kernel_with(fastmath=True)
+vectorised = _decorator(fastmath=True)
 #: A small helper that is compiled into each kernel that calls it, with that kernel's options.
-inlined = kernel_with(inline="always")
+inlined = _decorator(inline="always")
 #: A `loop` that only other kernels call, and that so compiles sooner.
-helper = kernel_with(_nrt=False, no_cpython_wrapper=True)
+helper = _decorator(_nrt=False, no_cpython_wrapper=True)
