@@ -27,7 +27,7 @@ from mtplug.tagging.model.scorer import Described
 ADVERB_THRESHOLD = 0.5
 RELATED_THRESHOLD = 0.5
 PARTICLE_SHARE = 0.4  # of an adverb's probability. Treebanks divide the two kinds unevenly.
-STRICT_THRESHOLD = 0.4
+STRICT_THRESHOLD = 0.5
 
 
 class Reason(IntEnum):
