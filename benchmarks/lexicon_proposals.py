@@ -27,7 +27,7 @@ def hiding_row(name: str, raw: bool, seed: int) -> list[object]:
     return [name, len(hidden & {*found}), len(hidden & {*found[:FIRST]}), len(found), seconds]
 
 
-def report_proposals(seed: int = 2) -> None:
+def report_proposals(seed: int = 3) -> None:
     header = ["Corpus", f"Found of {HIDDEN}", f"Hidden in first {FIRST}", "Proposals", "CPU s"]
     print_table(header, [hiding_row(name, raw, seed) for name, raw in CORPORA.items()])
 

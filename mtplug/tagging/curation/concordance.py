@@ -18,6 +18,7 @@ from mtplug.support.errors import InputError
 from mtplug.support.threads import map_in_order
 from mtplug.tagging.matches import KINDS, Matches, line_ranges
 from mtplug.tagging.tagger import Tagger
+from mtplug.tagging.text.coverage import starts_phrase_table
 
 Numbers = NDArray[np.intp]
 Flags = NDArray[np.bool_]
@@ -27,7 +28,6 @@ LINE_END, MARGIN = "\n", 8
 _END_MARK = b"\0"
 # `bytes.split` would cut at these, and the tagger does not.
 _ODD_BLANKS = bytes.maketrans(_END_MARK + b"\r\v\f", b"????")
-_TABLE_ROW = re.compile(rb"(?>.*?\|\|\|).*\|\|\|")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # A terminal would obey these.
 _EXAMPLES = 3
 _EXAMPLE_CONTEXT = 12
@@ -76,7 +76,7 @@ class Concordance:
         blocks = read_blocks(corpus, label="Counting", keep_bom=False)
         tag = partial(_tag_block, tagger=tagger, raw=raw)
         for block, matches in map_in_order(tag, blocks, threads):
-            if size == MARGIN and _TABLE_ROW.match(block[: 1 << 12].lstrip()):
+            if size == MARGIN and starts_phrase_table(block):
                 remedy = "give the text that it was trained on"
                 raise InputError("this is a phrase table", path=corpus, remedy=remedy)
             tokens = block.replace(b"\n", b" " + _END_MARK + b" ").split()

@@ -38,6 +38,10 @@ class Survey:
         self.unlisted.update(later.unlisted)
 
 
+def starts_phrase_table(block: bytes) -> bool:
+    return bool(_TABLE_ROW.match(block[: 1 << 12].lstrip()))
+
+
 def _survey_block(block: bytes, tagger: Tagger, is_table: bool) -> Survey:
     if is_table:
         block = _AFTER_SOURCE.sub(b"", block.removesuffix(b"\n") + b"\n")
@@ -60,7 +64,7 @@ def survey(source: StrPath, tagger: Tagger, threads: int | None = None) -> Surve
     """Count the uses in tokenised text or in a table's source side, telling which by content."""
     blocks: Iterator[bytes] = read_blocks(source, label="Counting", keep_bom=False)
     first = next(blocks, b"")
-    total = Survey(is_table=bool(_TABLE_ROW.match(first[: 1 << 12].lstrip())))
+    total = Survey(is_table=starts_phrase_table(first))
 
     def count(block: bytes) -> Survey:
         return _survey_block(block, tagger, total.is_table)

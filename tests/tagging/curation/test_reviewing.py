@@ -3,6 +3,7 @@ import csv
 import pytest
 
 from mtplug.lexicon import LexiconEditor, load_lexicon
+from mtplug.tagging import Tagger
 
 LEXICON = """lemma\ttransitive\tidiomatic\tidiomatic_source
 give up\tyes\tyes
@@ -43,6 +44,11 @@ def test_decisions_are_kept_at_once_and_not_asked_again(review):
     assert "give up" not in second.stderr
     assert len(load_lexicon("new.tsv")) == 4
     assert "nothing left" in review("text").stderr
+
+
+def test_a_removed_verb_is_not_tagged_as_unlisted(review):
+    review("text", stdin="n\n")
+    assert Tagger(current()).tag("she gave up .") == []
 
 
 def test_a_sheet(review):
