@@ -16,7 +16,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from mtplug.evaluation.inputs.streams import Stream
-from mtplug.evaluation.phrasal.adequacy import BIAS, WEIGHTS, Adequacy, vouched_for
+from mtplug.evaluation.phrasal.adequacy.measure import BIAS, WEIGHTS, Adequacy, vouched_for
 from mtplug.evaluation.phrasal.source import Source
 from mtplug.tagging import Tagger
 

@@ -49,7 +49,7 @@ class Part(NamedTuple):
 
     def help(self, wanted):
         """The arguments of `score` for some of `text`, `dictionary` and `encoder`."""
-        from mtplug.evaluation.phrasal.encoding import DEFAULT_ENCODER
+        from mtplug.evaluation.phrasal.adequacy.encoding import DEFAULT_ENCODER
 
         return {
             "training_text": (self.path("train.en"), self.path(f"train.{self.language}"))

@@ -149,7 +149,7 @@ def command(
     from mtplug.io.writing import together
 
     if encoder == _DEFAULT_ENCODER:
-        from mtplug.evaluation.phrasal.encoding import DEFAULT_ENCODER
+        from mtplug.evaluation.phrasal.adequacy.encoding import DEFAULT_ENCODER
 
         encoder = DEFAULT_ENCODER
     if not report_path and not fail_if_worse:

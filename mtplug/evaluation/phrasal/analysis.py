@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from mtplug.evaluation.inputs.streams import Text
 from mtplug.evaluation.inputs.testset import TestSet
 from mtplug.evaluation.metrics.numbering import Floats
-from mtplug.evaluation.phrasal.adequacy import Adequacy
+from mtplug.evaluation.phrasal.adequacy.measure import Adequacy
 from mtplug.evaluation.phrasal.links import given_links
 from mtplug.evaluation.phrasal.source import Source, positions, require_english
 from mtplug.evaluation.phrasal.verdicts import Reason, Verdict

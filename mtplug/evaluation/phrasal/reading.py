@@ -8,10 +8,15 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from mtplug.evaluation.metrics.numbering import Floats, Ints
-from mtplug.evaluation.phrasal.aligner import MAX_TOKENS, pair_keys
-from mtplug.evaluation.phrasal.glossary import Glossary
+from mtplug.evaluation.phrasal.learning.aligner import MAX_TOKENS, pair_keys
+from mtplug.evaluation.phrasal.learning.glossary import Glossary
+from mtplug.evaluation.phrasal.learning.spelling import (
+    NO_PREFIX,
+    Translations,
+    Words,
+    segment_of_each,
+)
 from mtplug.evaluation.phrasal.source import Source, bare_verb, positions
-from mtplug.evaluation.phrasal.spelling import NO_PREFIX, Translations, Words, segment_of_each
 
 # For each use of a phrasal verb, positions among the `target_tokens` of one translation's line.
 Links = list[tuple[int, ...]]

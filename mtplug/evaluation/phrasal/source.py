@@ -14,6 +14,7 @@ from mtplug.tagging import PhrasalVerb, Tagger
 BLANK_SEPARATED = re.compile(r"[^ \t]+")
 
 _SAMPLE_LINES = 2000
+_ADVERBIAL = ("particle", "literal")
 _BASE_FORMS = {
     form: base for base, forms in PAST_FORMS.items() for form in forms if form not in PAST_FORMS
 }
@@ -81,10 +82,12 @@ class Source:
         return list(map(factors.text_of, tokens)) if factored else tokens
 
     def stems(self, segment: int) -> list[str]:
-        """The words' stems. A phrasal verb's lemma stands in for its first particle."""
+        """The words' stems. A phrasal verb's lemma stands in for its particle, if it has one."""
         stems = list(map(english_stem, self.words(segment)))
         for pv in self.pvs.get(segment, ()):
-            stems[pv.verb], stems[pv.particles[0]] = bare_verb(pv.lemma), pv.lemma
+            stems[pv.verb] = bare_verb(pv.lemma)
+            if pv.kind in _ADVERBIAL:
+                stems[pv.particles[0]] = pv.lemma
         return stems
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from mtplug.evaluation import Runs, render_report, score
 from mtplug.evaluation.metrics.numbering import TokenNumbers
-from mtplug.evaluation.phrasal.aligner import MAX_TOKENS, Aligner
+from mtplug.evaluation.phrasal.learning.aligner import MAX_TOKENS, Aligner
 from mtplug.evaluation.phrasal.words import target_tokens
 from mtplug.moses.tokens import Factors
 from mtplug.support.errors import InputError

@@ -205,7 +205,7 @@ def test_the_shares_of_the_reasons_add_up_to_the_score(texts, tagger):
 
 @pytest.mark.pretrained
 def test_an_encoder_knows_synonyms_without_training_text():
-    from mtplug.evaluation.phrasal.encoding import DEFAULT_ENCODER
+    from mtplug.evaluation.phrasal.adequacy.encoding import DEFAULT_ENCODER
 
     found = judge(
         "My grandfather passed away last year.",

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug.evaluation.metrics.numbering import Ints
-from mtplug.evaluation.phrasal.evidence import Evidence
+from mtplug.evaluation.phrasal.adequacy.evidence import Evidence
 from mtplug.evaluation.phrasal.reading import Reader, Reading
 
 _LEAST_UNEXPLAINED = 0.5

@@ -19,7 +19,7 @@ Strengths = NDArray[np.float32]
 
 MAX_TOKENS = 200
 
-_ROUNDS = 6
+_ROUNDS = 7
 _CELLS_A_BLOCK = 1 << 17
 _WEAKEST_LINK = 0.02
 # The weights of a word that comes from no word, and of one that stands out of its place.

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from mtplug.evaluation.metrics.numbering import Floats
-from mtplug.evaluation.phrasal.evidence import Evidence, Wanted
+from mtplug.evaluation.phrasal.adequacy.evidence import Evidence, Wanted
+from mtplug.evaluation.phrasal.learning.spelling import NO_PREFIX
 from mtplug.evaluation.phrasal.reading import Reader, Reading
 from mtplug.evaluation.phrasal.source import positions
-from mtplug.evaluation.phrasal.spelling import NO_PREFIX
 from mtplug.evaluation.phrasal.words import fold, target_tokens
 from mtplug.support.encoders import Encoder, Rows
 

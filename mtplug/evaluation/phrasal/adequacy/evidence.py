@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug.evaluation.metrics.numbering import Floats, Ints
-from mtplug.evaluation.phrasal.aligner import pair_keys
+from mtplug.evaluation.phrasal.learning.aligner import pair_keys
+from mtplug.evaluation.phrasal.learning.spelling import NO_PREFIX, Words
 from mtplug.evaluation.phrasal.reading import Reader, Reading
 from mtplug.evaluation.phrasal.source import positions
-from mtplug.evaluation.phrasal.spelling import NO_PREFIX, Words
 from mtplug.evaluation.phrasal.words import fold
 
 # Named values, mostly from 0 to 1, with an item for each word of an output's reading.

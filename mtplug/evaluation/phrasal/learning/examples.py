@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +10,20 @@ from numpy.typing import NDArray
 from mtplug.evaluation.inputs.reading import StreamReader
 from mtplug.evaluation.inputs.streams import Stream, Text, align
 from mtplug.evaluation.metrics.numbering import Ints, Segments, TokenNumbers
-from mtplug.evaluation.phrasal.aligner import pair_keys
-from mtplug.evaluation.phrasal.source import Source, english_stem, require_english, sample
+from mtplug.evaluation.phrasal.learning.aligner import pair_keys
+from mtplug.evaluation.phrasal.source import (
+    Source,
+    english_stem,
+    positions,
+    require_english,
+    sample,
+)
 from mtplug.evaluation.phrasal.words import is_word, target_tokens
 from mtplug.io.reading import StrPath
 from mtplug.lexicon.entry import without_placeholders
 from mtplug.lexicon.sources.dictionaries import dictionary_rows
 from mtplug.support.errors import InputError
+from mtplug.tagging import PhrasalVerb
 
 # The aligner's work grows with the product of a pair's lengths. This bounds its sum.
 TRAINING_CELLS = 10_000_000
@@ -36,17 +42,16 @@ class Example(NamedTuple):
 
     english: list[str]
     translation: str
-    # The positions of each phrasal verb's verb and first particle.
-    pvs: Sequence[tuple[int, int]] = ()
+    pvs: Sequence[PhrasalVerb] = ()
     # The English stems that show in which sense a phrasal verb is used.
     context: Sequence[str] = ()
 
 
 def _examples(source: Source, segments: Sequence[int], lines: Sequence[str]) -> Iterator[Example]:
     for segment in segments:
-        pvs = [(pv.verb, pv.particles[0]) for pv in source.pvs.get(segment, ())]
+        pvs = source.pvs.get(segment, ())
         stems = source.stems(segment)
-        inside = set(chain(*pvs))
+        inside = {at for pv in pvs for at in positions(pv)}
         context = [stem for at, stem in enumerate(stems) if at not in inside] if pvs else []
         yield Example(stems, lines[segment], pvs, context)
 

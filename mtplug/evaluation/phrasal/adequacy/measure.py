@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from mtplug.evaluation.inputs.streams import Stream, Text
 from mtplug.evaluation.metrics.numbering import Floats
-from mtplug.evaluation.phrasal import examples
-from mtplug.evaluation.phrasal.encoding import Encoding
-from mtplug.evaluation.phrasal.evidence import Evidence, Wanted, gather
-from mtplug.evaluation.phrasal.glossary import Glossary
+from mtplug.evaluation.phrasal.adequacy.encoding import Encoding
+from mtplug.evaluation.phrasal.adequacy.evidence import Evidence, Wanted, gather
+from mtplug.evaluation.phrasal.adequacy.listing import listed
+from mtplug.evaluation.phrasal.learning import examples
+from mtplug.evaluation.phrasal.learning.glossary import Glossary
 from mtplug.evaluation.phrasal.links import learnt_links, with_links
-from mtplug.evaluation.phrasal.listing import listed
 from mtplug.evaluation.phrasal.reading import Links, Reader, Reading
 from mtplug.evaluation.phrasal.source import Source
 from mtplug.evaluation.phrasal.verdicts import Reason, Verdict

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug.evaluation.metrics.numbering import Floats, Ints, Segments, TokenNumbers
-from mtplug.evaluation.phrasal.aligner import MAX_TOKENS
-from mtplug.evaluation.phrasal.brackets import Brackets
+from mtplug.evaluation.phrasal.learning.aligner import MAX_TOKENS
+from mtplug.evaluation.phrasal.learning.brackets import Brackets
 from mtplug.evaluation.phrasal.words import is_word, target_tokens
 
 Words = NDArray[np.int32]

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from mtplug.evaluation.metrics.numbering import Floats, Ints, Segments
-from mtplug.evaluation.phrasal.aligner import look_up, pair_keys
-from mtplug.evaluation.phrasal.spelling import Words, segment_of_each
+from mtplug.evaluation.phrasal.learning.aligner import look_up, pair_keys
+from mtplug.evaluation.phrasal.learning.spelling import Words, segment_of_each
 
 _LEAST_STRENGTH = 0.2
 # Before any example is seen, two uses of a verb are this alike, and two renderings no less alike.

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from mtplug.evaluation.metrics.numbering import Floats, Ints, Segments, TokenNumbers
-from mtplug.evaluation.phrasal.aligner import MAX_TOKENS, Aligner
-from mtplug.evaluation.phrasal.examples import Example
-from mtplug.evaluation.phrasal.senses import Senses
-from mtplug.evaluation.phrasal.spelling import (
+from mtplug.evaluation.phrasal.learning.aligner import MAX_TOKENS, Aligner
+from mtplug.evaluation.phrasal.learning.examples import Example
+from mtplug.evaluation.phrasal.learning.senses import Senses
+from mtplug.evaluation.phrasal.learning.spelling import (
     STEM_LENGTH,
     Spelling,
     Words,
@@ -41,11 +41,12 @@ class Glossary:
         source = self.english.encode(example.english for example in examples)
         contexts = self.english.encode(list(example.context) for example in examples)
         target = self.spelling.number(example.translation for example in examples)
-        # The aligner sees a verb and a lemma, but the links of both count for the lemma.
-        meant = source.tokens.copy()
+        # The links of both verb and particle count for the phrasal verb.
+        meant, numbers = source.tokens.copy(), self.english.numbers
         for start, example in zip(source.offsets.tolist(), examples, strict=False):
-            for verb, particle in example.pvs:
-                meant[start + verb] = meant[start + particle]
+            for pv in example.pvs:
+                lemma = numbers.setdefault(pv.lemma, len(numbers))
+                meant[start + pv.verb] = meant[start + pv.particles[0]] = lemma
         fit = np.maximum(source.lengths, target.lengths) <= MAX_TOKENS
         meant = meant[np.repeat(fit, source.lengths)]
         source, target, contexts = (text.select(fit) for text in (source, target, contexts))

@@ -1,0 +1,1 @@
+"""What parallel text teaches about a language: alignment, verb brackets, meanings and senses."""
