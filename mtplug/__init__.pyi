@@ -50,6 +50,7 @@ from .support.errors import InputError as InputError
 from .support.errors import MtplugError as MtplugError
 from .support.progress import show_progress as show_progress
 from .tagging import PhrasalVerb as PhrasalVerb
+from .tagging import TaggedText as TaggedText
 from .tagging import Tagger as Tagger
 from .tagging import evaluate_tagger as evaluate_tagger
 from .tagging import extract_pairs as extract_pairs

@@ -137,12 +137,11 @@ def drop_overlaps(candidates: Candidates, verdicts: Verdicts) -> None:
     # Candidates are in the order of their verbs, so only those whose spans meet need a look.
     meets_earlier = verb[1:] < np.maximum.accumulate(first + length)[:-1]
     contested = np.flatnonzero(np.append(meets_earlier, False) | np.append(False, meets_earlier))
-    priority = np.lexsort((-verdicts.confidence[rows[contested]], verdicts.kinds[rows[contested]]))
+    order = np.lexsort((-verdicts.confidence[rows[contested]], verdicts.kinds[rows[contested]]))
+    columns = (column[contested[order]].tolist() for column in (rows, verb, first, length))
     taken: set[int] = set()
     losers = []
-    for row, word, start, count in np.stack((rows, verb, first, length), 1)[
-        contested[priority]
-    ].tolist():
+    for row, word, start, count in zip(*columns, strict=True):
         words = (word, *range(start, start + count))
         if taken.isdisjoint(words):
             taken.update(words)

@@ -14,6 +14,7 @@ from mtplug.io.archives import as_array, pack, unpack
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import raw_output
 from mtplug.lexicon import particles
+from mtplug.support.errors import InputError
 from mtplug.tagging.matches import PREPOSITIONAL, text_ranges
 from mtplug.tagging.model import entries
 from mtplug.tagging.model.file import TaggerModel
@@ -31,7 +32,7 @@ from mtplug.tagging.training.windows import Gold, Window, gold_windows, window_a
 
 Tensors = dict[str, Tensor]
 
-TAUGHT_WINDOWS, WINDOWS_A_CHECKPOINT = 90_000, 5_000
+TAUGHT_WINDOWS, WINDOWS_A_CHECKPOINT = 55_000, 5_000
 #: Added to the linear model's doubt, so that the student also sees some plain cases of each sort.
 _ADVERB_DOUBT, _PREPOSITION_DOUBT, _LEAST_DOUBT = 0.02, 0.006, 0.0003
 _OTHER_LINES = 100_000  # The student labels so many lines without an adverb, and all with one.
@@ -115,6 +116,9 @@ class Distiller:
         """Distinct windows of the text, drawn with odds in proportion to their doubt."""
         lines = self._corpus.lines
         places = np.fromiter(self._doubts(lines), [("line", int), ("at", int), ("doubt", float)])
+        if not len(places):
+            remedy = "give English text, a sentence a line"
+            raise InputError("the text has no verb with a particle to learn from", remedy=remedy)
         draws = self._random().exponential(size=len(places)) / places["doubt"]
         drawn = places[draws.argsort()[:TAUGHT_WINDOWS]].tolist()
         return list(dict.fromkeys(window_at(lines[line].split(" "), at) for line, at, _ in drawn))
@@ -136,12 +140,13 @@ class Distiller:
 
     @cached_property
     def student(self) -> Student:
+        taught = self.taught()
         words, embeddings = self._rough.words, self.teacher.embed(self._rough.words)
         random, student = self._random(), Student(words, embeddings)
 
         def train() -> Tensors:
             gold = self._gold(annotation.with_reordered(self._corpus.sentences))
-            student.fit(*self.taught(), gold, random)
+            student.fit(*taught, gold, random)
             return student.state_dict()
 
         student.load_state_dict(self._stage("student", train))

@@ -11,7 +11,9 @@ from torch import nn
 
 from mtplug.io.reading import StrPath
 from mtplug.support.encoders import load_pretrained, mixed_precision
+from mtplug.support.errors import InputError
 from mtplug.support.progress import progress
+from mtplug.tagging.training import TEACHER
 from mtplug.tagging.training.heads import Head, Logits, gold_loss, optimise
 from mtplug.tagging.training.windows import Gold, Window
 from mtplug.tagging.vocabulary import JOINING_HYPHEN
@@ -35,6 +37,9 @@ class Teacher(nn.Module):
         self.tokenizer, self.encoder = load_pretrained(
             encoder, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
         )
+        if not hasattr(getattr(self.encoder, "encoder", None), "layer"):
+            remedy = f"give one that is, such as {TEACHER}"
+            raise InputError("this encoder is not built like BERT", path=encoder, remedy=remedy)
         del self.encoder.encoder.layer[LAYERS:]
         self.head = Head(self.encoder.config.hidden_size, _HIDDEN).to(self.encoder.device)
         self.pieces = cache(self._pieces)
