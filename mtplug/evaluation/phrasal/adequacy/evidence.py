@@ -15,7 +15,7 @@ from mtplug.evaluation.phrasal.words import fold
 # Named values, mostly from 0 to 1, with an item for each word of an output's reading.
 Evidence = dict[str, Floats]
 
-_WANTED_WORDS, _LEAST_WEIGHT = 3, 0.03
+_WANTED_WORDS, _LEAST_WEIGHT, _LEAST_RELATIVE = 3, 0.03, 0.1
 _LEAST_SPECIFICITY, _NEGLIGIBLE = 0.02, 0.02
 _HALF_SURE_USES, _FOREIGN_USES = 2, 20
 
@@ -59,7 +59,8 @@ def gather(reader: Reader, output: Reading, wanted: Wanted) -> Evidence:
         return best
 
     def share_found(values: Floats) -> Floats:
-        found: Floats = (output.highest(values)[uses] * shares).sum(axis=1)
+        available = values * (1 - taken[:, None])
+        found: Floats = (output.highest(available)[uses] * shares).sum(axis=1)
         return found
 
     form, other_prefix, lost_prefix = _compare_forms(reader, output, reference.words[rows])
@@ -146,7 +147,7 @@ def _used_for_other_words(output: Reading, wanted: Wanted) -> Floats:
     distinct, numbers = np.unique(keys, return_inverse=True)
     theirs, ours = np.split(numbers, [len(reference.uses)])
     needed = 1 - reference.own
-    needed[wanted.rows[wanted.weights[:, 0] > 0, 0]] = 0
+    needed[wanted.rows[wanted.relative > _LEAST_RELATIVE]] = 0
     spare = np.bincount(ours)[ours] - np.bincount(theirs, needed, len(distinct))[ours]
     taken: Floats = 1.0 - spare.clip(0, 1)
     return taken
