@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mtplug.context.rows import Singles
 from mtplug.support.kernels import inlined, vectorised
 
-Floats = NDArray[np.float32]
 Numbers = NDArray[np.int32]
 
 # A row of the token table: the choice to make, then hashes of the token's traits.
@@ -62,13 +62,13 @@ class Options(NamedTuple):
     """Choice c's options are `begin[c]` to `begin[c + 1]`; the first stands for any other."""
 
     begin: Numbers
-    prior: Floats
+    prior: Singles
     parts: NDArray[np.uint8]
 
 
 @inlined
 def _score(
-    tokens: Numbers, at: int, options: Options, weights: Floats, bases: Numbers, shares: Floats
+    tokens: Numbers, at: int, options: Options, weights: Singles, bases: Numbers, shares: Singles
 ) -> int:
     """Fill in where each template's weights start, and each option's probability."""
     first = options.begin[tokens[at, CHOICE]]
@@ -102,8 +102,8 @@ def learn(
     order: NDArray[np.int64],
     answers: NDArray[np.int8],
     options: Options,
-    weights: Floats,
-    history: Floats,
+    weights: Singles,
+    history: Singles,
 ) -> float:
     """Take an AdaGrad step on each token. Return their summed loss, each taken before its step."""
     bases, shares = np.empty(len(_TEMPLATES), np.int32), np.empty(MAX_OPTIONS, np.float32)
@@ -124,7 +124,7 @@ def learn(
 
 
 @vectorised
-def probabilities(tokens: Numbers, options: Options, weights: Floats) -> Floats:
+def probabilities(tokens: Numbers, options: Options, weights: Singles) -> Singles:
     """For each row of the token table, the probability of each of its options."""
     bases = np.empty(len(_TEMPLATES), np.int32)
     shares = np.zeros((len(tokens), MAX_OPTIONS), np.float32)

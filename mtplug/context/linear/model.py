@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from mtplug.context.linear.classifier import MAX_OPTIONS, PARTS, WEIGHTS, Floats, Options
+from mtplug.context.linear.classifier import MAX_OPTIONS, PARTS, WEIGHTS, Options
+from mtplug.context.rows import Singles
 from mtplug.io import archives
 
 KIND, VERSION = "context", 1
@@ -26,7 +27,7 @@ class ContextModel:
     choices: list[str]
     translations: list[str]
     options: Options
-    weights: Floats
+    weights: Singles
     record: dict[str, Any]
 
     @cached_property

@@ -115,12 +115,12 @@ def widened_groups(examples: Examples) -> tuple[Groups, dict[str, list[int]]]:
 
     A phrasal verb gains the options of its equivalents, and other forms of its options' heads.
     """
-    groups = Groups.count(examples.groups, examples.choices, len(examples.group_names))
+    groups = Groups.tally(examples.groups, examples.choices, len(examples.group_names))
     group_numbers = {name: number for number, name in enumerate(examples.group_names)}
     heads = examples.options.max(axis=1)
     has_meaning = examples.vocabulary.has_meaning(heads).tolist()
     stems = examples.vocabulary.of_word[heads, STEM]
-    sources = Groups.count(
+    sources = Groups.tally(
         heads[examples.choices], examples.groups, len(examples.vocabulary.of_word)
     )
 
@@ -130,7 +130,8 @@ def widened_groups(examples: Examples) -> tuple[Groups, dict[str, list[int]]]:
     @cache
     def kin(group: int, stem: int) -> list[int]:
         options = groups.of(group)
-        return options[stems[options] == stem][:_KIN].tolist()
+        alike: list[int] = options[stems[options] == stem][:_KIN].tolist()
+        return alike
 
     def forms(option: int) -> Iterator[int]:
         """Options with the same stem, of the words that this option's head mostly translates."""

@@ -265,7 +265,8 @@ class ContextNetwork:
         """About the log probability of each word, since training keeps their sum near 1."""
         pieces, each = self.vocabulary.of_word[words], np.arange(len(words), dtype=np.int32)
         scores = layers.dot_pieces(self.weights.words, pieces, queries, each)
-        return np.minimum(scores + self.vocabulary.shares[words], 0)
+        scores += self.vocabulary.shares[words]
+        return scores.clip(max=0)
 
     @cached_property
     def sha256(self) -> str:

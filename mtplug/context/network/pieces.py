@@ -122,7 +122,7 @@ def option_pieces(options: Numbers, of_word: Numbers, first_frame_row: int) -> N
         for at in range(OPTION_WORDS):
             if words[at] > words[head]:
                 head = at
-        frame, filled = np.int64(0), TARGET_PIECES + 3
+        frame, filled = 0, TARGET_PIECES + 3
         for at in range(OPTION_WORDS):
             if words[at]:
                 frame = frame * 1_000_003 + (1 if at == head else words[at] + 1)

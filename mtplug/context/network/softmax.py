@@ -26,7 +26,7 @@ class Groups(NamedTuple):
     members: Numbers
 
     @classmethod
-    def count(cls, groups: Numbers, items: Numbers, size: int) -> "Groups":
+    def tally(cls, groups: Numbers, items: Numbers, size: int) -> "Groups":
         span = int(items.max()) + 1
         pairs, uses = np.unique(groups.astype(np.int64) * span + items, return_counts=True)
         group, item = np.divmod(pairs, span)

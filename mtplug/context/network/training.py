@@ -90,7 +90,7 @@ class _Trainer:
         self._options = SampledSoftmax(
             weights.options, pieces, priors, groups, examples.choices, _OPTION_PULL
         )
-        word_groups = Groups.count(
+        word_groups = Groups.tally(
             examples.groups[examples.anchors], pairs.words, len(examples.group_names)
         )
         self._words = SampledSoftmax(

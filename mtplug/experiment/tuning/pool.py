@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mtplug.evaluation.inputs.streams import Stream
 from mtplug.evaluation.metrics.conventions import Convention
@@ -21,7 +22,7 @@ class Pool:
         self._references = references
         self._widths = {name: values.shape[1] for name, values in lists.features.items()}
         self._known: dict[int, int] = {}
-        self._parts: list[tuple[Doubles, ...]] = []
+        self._parts: list[tuple[NDArray[np.int64], Doubles, Doubles, Doubles]] = []
         #: The BLEU of the winners of each set of lists that was added.
         self.history: list[float] = []
         self.add(lists, weights)
