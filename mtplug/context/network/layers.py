@@ -100,7 +100,7 @@ class Learner:
     dropout: float
     #: The share of the full step sizes that is taken now.
     pace: float = 1.0
-    dense_rate: float = 0.004
+    dense_rate: float = 0.003
     _memory: dict[int, Singles] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

@@ -39,7 +39,7 @@ from mtplug.io import archives
 
 KIND, VERSION = "context", 2
 _FUNCTION_WORD_SHARE = math.log(0.005)
-_INPUT_RATE, _INPUT_DAMPING = 0.15, 0.002
+_INPUT_RATE, _INPUT_DAMPING = 0.1, 0.002
 
 
 class Sizes(NamedTuple):

@@ -16,7 +16,7 @@ from mtplug.experiment.tuning.pool import Pool, Weights
 from mtplug.moses.nbest import Doubles, NBest
 
 #: The cost of large weights, for each tuning sentence fewer. It keeps the probabilities soft.
-_SHRINKAGE = 0.06
+_SHRINKAGE = 0.02
 #: The cost of leaving the last weights, near which alone the lists are a good guide.
 _CAUTION, _RERANKING_CAUTION = 0.0004, 0.00005
 #: A feature that hardly varies is charged as if it varied this much, so its weight stays modest.
