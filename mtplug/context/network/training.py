@@ -25,7 +25,7 @@ TOKEN_BUDGET, MOST_PASSES = 7_000_000, 6
 _LEAST_TOKENS = 100_000
 _BATCH_TOKENS = 640
 _EQUIVALENTS = 4
-_DROPOUT = 0.15
+_DROPOUT = 0.2
 #: The share of target words that are learnt with only a row's short past.
 _SHORT_PAST = 0.25
 _WARM_UP_BATCHES = 100
