@@ -10,7 +10,6 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import csv
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import spacy
@@ -31,9 +30,10 @@ def europarl():
 
 
 def seconds(work):
-    start = time.process_time()
+    """The processor time of this process and its children, which other programs do not disturb."""
+    before = os.times()
     work()
-    return time.process_time() - start
+    return sum(os.times()[:4]) - sum(before[:4])
 
 
 def count_tokens(lines):
@@ -100,16 +100,17 @@ def speed(tagger):
     few = lines[:PEER_LINES]
     tokens, docs = count_tokens(lines), [Doc(nlp.vocab, line.split()) for line in few]
     peer = count_tokens(few) / seconds(lambda: list(nlp.pipe(docs)))
+    tag, join = [*MTPLUG, "tag", text], [*MTPLUG, "text", "join", text]
     rates = {
         "spaCy, tagger and parser": peer,
-        "`Tagger.tag_lines`": tokens / seconds(lambda: sum(map(len, tagger.tag_lines(lines)))),
-        "`mtplug tag`, start-up included": tokens / run_once([*MTPLUG, "tag", text]).seconds,
-        "`mtplug text join`": tokens / run_once([*MTPLUG, "text", "join", text]).seconds,
+        "Tagger.tag_lines": tokens / seconds(lambda: sum(map(len, tagger.tag_lines(lines)))),
+        "mtplug tag, start-up included": tokens / seconds(lambda: run_once(tag)),
+        "mtplug text join": tokens / seconds(lambda: run_once(join)),
     }
     rows = [(name, f"{rate:,.0f}", f"{rate / peer:.0f}") for name, rate in rates.items()]
     print_table(("On Europarl", "Tokens a second", "Times spaCy"), rows)
     one = seconds(lambda: [tagger.tag(line) for line in few]) / len(few)
-    print(f"`Tagger.tag`: {one * 1000:.2f} ms a sentence")
+    print(f"Tagger.tag: {one * 1000:.2f} ms a sentence")
     phrase_speed(tagger, europarl() / "phrase-table-fifth.gz")
 
 
@@ -126,7 +127,7 @@ def growth(_tagger):
         for name, body in inputs.items():
             Path(folder, "text").write_text(body)
             rows.append((name, *run_once([*MTPLUG, "tag", Path(folder, "text")])))
-    print_table(("`mtplug tag` on", "Seconds", "Megabytes"), rows)
+    print_table(("mtplug tag on", "Seconds", "Megabytes"), rows)
 
 
 def phrase_speed(tagger, table):
@@ -134,7 +135,7 @@ def phrase_speed(tagger, table):
     data, starts, ends = text_ranges(phrases)
     parts = [slice(at, at + PHRASE_BATCH) for at in range(0, len(phrases), PHRASE_BATCH)]
     taken = seconds(lambda: [tagger.find(data, starts[p], ends[p], phrases=True) for p in parts])
-    print(f"`Tagger.find`: {len(phrases) / taken:,.0f} distinct table phrases a second\n")
+    print(f"Tagger.find: {len(phrases) / taken:,.0f} distinct table phrases a second\n")
 
 
 def main():
