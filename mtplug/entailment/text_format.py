@@ -30,7 +30,7 @@ def _read_codes(path: StrPath) -> Codes:
 
 @guarded
 def import_text(source: StrPath, target: StrPath | None = None) -> Model:
-    """Make a model of one or two files of sparse codes."""
+    """Make a model from one or two text files that hold a word and its sparse code a line."""
     paths = [source] if target is None else [source, target]
     sides = [_read_codes(path) for path in paths]
     return Model(sides[0], sides[-1], {"imported": [os.path.basename(path) for path in paths]})
@@ -55,7 +55,7 @@ def export_text(
     *,
     inputs: Iterable[StrPath | None] = (),
 ) -> None:
-    """Write the source codes, and the target's if a file is named. Generality is left behind."""
+    """Write a model's codes as text, a file for each language, without their generality."""
     record_input(*inputs)
     with together():
         for codes, path in ((model.source, source), (model.target, target)):

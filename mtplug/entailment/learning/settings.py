@@ -10,7 +10,7 @@ MAX_PENALTY = 1_000_000
 
 @dataclass(frozen=True)
 class Settings:
-    """K, λe, λf and λx of the objective, and when to stop."""
+    """How long and how sparse the codes are, how tightly links tie them, and when to stop."""
 
     dimensions: int = 100
     sparsity: float = 0.5

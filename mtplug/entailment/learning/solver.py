@@ -36,7 +36,7 @@ _MOMENTUM = 0.8
 
 @dataclass(frozen=True)
 class Factorisation:
-    """Codes (words × K) and atoms (K × width) of each language, and how the descent went."""
+    """What `factorise` returns: each language's codes (words × K) and atoms (K × width)."""
 
     codes: list[Floats]
     atoms: list[Floats]
@@ -212,7 +212,7 @@ def factorise(
     *,
     threads: int | None = None,
 ) -> Factorisation:
-    """Minimise the objective for one matrix of vectors, or for two and their link matrix."""
+    """Find sparse non-negative codes for one matrix of vectors, or for two and their links."""
     settings = settings or Settings()
     vectors = [np.ascontiguousarray(side, np.float32) for side in vectors]
     links = None if links is None else sparse.csr_array(links)

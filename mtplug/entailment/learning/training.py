@@ -41,7 +41,7 @@ def train(
     weighted: bool = False,
     threads: int | None = None,
 ) -> Model:
-    """Learn a bilingual model, or with `source` alone a monolingual one.
+    """Learn a model from vectors in memory: bilingual, or with `source` alone monolingual.
 
     Each source word is tied to its heaviest link, or if `weighted` to all in proportion.
     """

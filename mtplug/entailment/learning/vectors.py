@@ -56,7 +56,7 @@ def unit_rows(rows: Floats) -> Floats:
 
 
 def standardise(matrix: Floats, length: float = LENGTH) -> Floats:
-    """Centre the rows and give them one length, so that λ means the same for anyone's vectors.
+    """Centre vectors and give them one length, so that one sparsity suits anyone's vectors.
 
     A row of zeros says nothing of its word, and stays zero. A lone row is not centred.
     """

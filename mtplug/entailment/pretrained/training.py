@@ -205,7 +205,8 @@ def train_pretrained(
     """Train and save a model for two languages, such as `en` and `fr`, from pretrained encoders.
 
     `expressions` are English verbs of several words, such as `give up`, that become words of the
-    model. `files` may add words and links. This needs the extra `pretrained`.
+    model. `files` may add words and links. `settings` should keep the default's 1,024 dimensions.
+    This needs the extra `pretrained`.
     """
     languages, files = (source.lower(), target.lower()), files or TrainingFiles()
     _check(languages, files, settings, max_words)
