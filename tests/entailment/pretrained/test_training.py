@@ -24,7 +24,7 @@ def folder(tmp_path_factory):
 @pytest.fixture
 def train(cli, folder, tmp_path):
     def run(source, target, *options):
-        small = "--max-words", 1500, "--dimensions", 128, "--encoder", MULTILINGUAL_ENCODER
+        small = "--max-words", 1500, "--dimensions", 512, "--encoder", MULTILINGUAL_ENCODER
         arguments = "--pretrained", source, target, "--lexicon", folder / "verbs.tsv", *small
         return cli("entail", "train", *arguments, *options, "-o", tmp_path / "m")
 
