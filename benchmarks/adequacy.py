@@ -141,7 +141,7 @@ def error_spans(text):
     """MQM's rows as sources, each system's outputs, and the faults that raters marked in them."""
     sources, outputs, faults = {}, defaultdict(dict), defaultdict(list)
     for row in csv.DictReader(io.StringIO(text), delimiter="\t", quoting=csv.QUOTE_NONE):
-        segment, marked = row["seg_id"], row["target"]
+        segment, marked = (row["doc"], row["doc_id"]), row["target"]
         plain = {
             side: row[side].replace("<v>", "").replace("</v>", "") for side in ("source", "target")
         }
