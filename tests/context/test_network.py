@@ -87,7 +87,6 @@ def test_a_split_verb_is_offered_its_translation_and_its_particle_none(stage):
     made = stage.build(["they called the whole meeting off"], lookup)
     _, verb, *_, particle = rows_of(stage, made)
     assert max(verb, key=lambda target: verb[target]["choice"]) == "annulent"
-    assert verb["annulent"]["offered"] == pytest.approx(1, abs=1e-3)
     assert particle[""]["dropped"] == pytest.approx(1, abs=1e-3)
     assert b"||| annulent ||| 0.7 0.2 0.1\n" in made.reordering
 

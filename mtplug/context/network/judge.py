@@ -23,10 +23,6 @@ _START = {
     "fluency": 0.15,
     "unaligned": 0.0,
     "unaligned_long": -0.3,
-    "pv_choice": 0.35,
-    "pv_rarity": 0.1,
-    "pv_lost": -0.5,
-    "offered": 0.3,
     "dropped": -0.5,
 }
 #: A span keeps so many rows, and none whose merit is so far below that of its best.
@@ -34,8 +30,10 @@ _KEPT, _BEAM = 15, 12.0
 #: A row goes if its translation of a phrasal verb scores so far below the best.
 _VERB_BEAM = 5.0
 _FLOOR = -12.0
-#: The log share of an ordinary verb among the target's words.
-_USUAL_SHARE = -9.0
+#: BLEU counts a verb as one word among many, and would rather lose it than risk a synonym. So
+#: what a phrasal verb adds to `choice` is not tuned: its words count so many times, leaving it
+#: with no word of meaning has a cost, and a row that is offered to it has a bonus.
+_PV_WEIGHT, _LOST_COST, _OFFER_BONUS = 2.5, 3.0, 1.0
 
 
 class _Parsed(NamedTuple):
@@ -85,8 +83,8 @@ class NetworkJudge:
 
     def _choices(
         self, pairs: Pairs, options: Numbers, queries: Singles, pvs: Sequence[PhrasalVerb]
-    ) -> tuple[dict[str, Singles], Singles]:
-        """The columns on what each row makes of its source words, and its verbs' summed score."""
+    ) -> tuple[Singles, Singles]:
+        """How well each row translates all its source words, and its phrasal verbs alone."""
         shifts = pairs.starts - (pairs.lengths.cumsum() - pairs.lengths)
         tokens = numbers(np.repeat(shifts, pairs.lengths) + np.arange(len(options)))
         scores = self.network.option_scores(queries, tokens, options)
@@ -98,19 +96,13 @@ class NetworkJudge:
         verbs, particles = np.zeros((2, len(queries)), np.bool_)
         verbs[[pv.verb for pv in pvs]] = True
         particles[[at for pv in pvs for at in pv.particles]] = True
-        is_verb, vocabulary, heads = verbs[tokens], self.network.vocabulary, options.max(axis=1)
-        has_meaning = vocabulary.has_meaning(heads)
-        by_token = {
-            "choice": scores,
-            "pv_choice": np.where(is_verb | particles[tokens], scores, 0),
-            # The language model prefers the common verbs that translate a bare verb.
-            "pv_rarity": np.where(
-                is_verb & has_meaning, _USUAL_SHARE - vocabulary.shares[heads], 0
-            ),
-            "pv_lost": is_verb & ~has_meaning,
-        }
-        columns = {name: sum_runs(values, pairs.lengths) for name, values in by_token.items()}
-        return columns, sum_runs(np.where(is_verb, scores, 0), pairs.lengths)
+        is_verb = verbs[tokens]
+        is_lost = is_verb & ~self.network.vocabulary.has_meaning(options.max(axis=1))
+        weighted = np.where(is_verb | particles[tokens], _PV_WEIGHT * scores, scores)
+        weighted[is_lost] -= _LOST_COST
+        return sum_runs(weighted, pairs.lengths), sum_runs(
+            np.where(is_verb, scores, 0), pairs.lengths
+        )
 
     def place(
         self, words: Sequence[str], pvs: Sequence[PhrasalVerb], spans: Sequence[Span]
@@ -134,10 +126,11 @@ class NetworkJudge:
         lengths = np.repeat(numbers([span.rows.length for span in spans]), sizes)
         pairs = Pairs(starts, lengths, rows.word_counts, rows.words, rows.link_counts, rows.links)
         options, anchors = read_pairs(pairs, places)
-        columns, verb_scores = self._choices(pairs, options, queries, pvs)
+        choice, verb_scores = self._choices(pairs, options, queries, pvs)
 
         is_new = np.arange(len(starts)) >= table_rows
-        merit = columns["choice"] + rows.log_direct - rows.unaligned.sum(axis=1)
+        choice[is_new & (rows.word_counts > 0)] += _OFFER_BONUS
+        merit = choice + rows.log_direct - rows.unaligned.sum(axis=1)
         best = _best_of_each(merit, sizes)
         kept = best & ((verb_scores > -_VERB_BEAM) | is_new)
         # A word with no row to itself would stay in English.
@@ -148,10 +141,11 @@ class NetworkJudge:
         targets, anchors = rows.words[of_kept], anchors[of_kept]
         past = pasts(targets, anchors, counts, starts[kept], places, 0)
         predicted, _ = network.predict(states, Targets(targets, anchors, past))
-        columns["unaligned"], columns["unaligned_long"] = rows.unaligned.T
-        columns = {name: values[kept] for name, values in columns.items()} | {
+        columns = {
+            "choice": choice[kept],
             "fluency": sum_runs(network.word_scores(predicted.queries, targets), counts),
-            "offered": is_new[kept] & (counts > 0),
+            "unaligned": rows.unaligned[kept, 0],
+            "unaligned_long": rows.unaligned[kept, 1],
             "dropped": is_new[kept] & (counts == 0),
         }
         values = np.column_stack([columns[name] for name in self.columns])
