@@ -25,7 +25,8 @@ _LEAST_SPREAD = 0.3
 _SHARPNESS = 20.0
 _BREVITY_EDGE = 300.0
 _JITTER = 0.15
-_SETTLED = 0.05
+#: Tuning ends when the last pass gained less than this, and the next promises less too.
+_SETTLED = 0.1
 _TOLERATED_LOSS = 0.2
 
 
@@ -98,10 +99,12 @@ def tune(
     tried, history = [start], pool.history
     while len(tried) < iterations:
         last = _normalised(pool.vector(tried[-1]))
-        found = _normalised(optimise(pool, last, _CAUTION))
+        # The more lists there are, the further they can be trusted.
+        found = _normalised(optimise(pool, last, _CAUTION / len(tried)))
+        promise = pool.bleu_of(found) - pool.bleu_of(last)
         if len(tried) == 1:
             found = _normalised(found * random.lognormal(0, _JITTER, len(found)))
-        elif len(tried) > 2 and pool.bleu_of(found) - pool.bleu_of(last) < _SETTLED:
+        elif max(history[-1] - max(history[:-1]), promise) < _SETTLED:
             break
         tried.append(start | pool.named(found))
         pool.add(decode(tried[-1]), tried[-1])
