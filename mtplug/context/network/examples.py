@@ -7,11 +7,13 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mtplug.context.network.layers import Numbers, numbers
 from mtplug.context.network.model import Offers, Vocabulary
 from mtplug.context.network.pairs import BINDS, Pairs, pasts, read_pairs, verb_places
 from mtplug.context.network.pieces import (
+    AUXILIARIES,
     STEM,
     SourceType,
     common_pieces,
@@ -34,6 +36,7 @@ _BEST_LENT, _PIVOTS, _KIN = 4, 2, 30
 #: A phrasal verb with fewer options than this borrows from its equivalents.
 _FEW = 60
 _BARE = 5
+_COMMON_SHARE, _VERB_SHARE = 0.0003, 0.3
 
 
 class Examples(NamedTuple):
@@ -164,3 +167,21 @@ def widened_groups(examples: Examples) -> tuple[Groups, dict[str, list[int]]]:
 def as_offers(offered: Mapping[str, Sequence[int]], options: Numbers) -> Offers:
     begin = numbers(np.cumsum([0, *map(len, offered.values())]))
     return Offers(begin, options[numbers(list(chain.from_iterable(offered.values())))])
+
+
+def function_words(examples: Examples) -> NDArray[np.bool_]:
+    """By word number, whether it is very common, or common and seldom translates a verb."""
+    vocabulary = examples.vocabulary
+    verbs = chain(vocabulary.equivalents, *vocabulary.equivalents.values())
+    stems = {english_stem(verb.partition(" ")[0]) for verb in verbs}
+    stems -= set(map(english_stem, AUXILIARIES))
+    is_verb = np.array([name in stems for name in examples.group_names])
+    is_verb[examples.phrasal_groups] = True
+    heads = examples.options.max(axis=1)[examples.choices[is_verb[examples.groups]]]
+    as_verb, uses = (
+        np.bincount(each, minlength=len(vocabulary.shares))
+        for each in (heads, examples.pairs.words)
+    )
+    is_common = uses > _COMMON_SHARE * len(examples.pairs.words)
+    found: NDArray[np.bool_] = is_common & (as_verb < _VERB_SHARE * uses)
+    return found | ~vocabulary.has_meaning(numbers(np.arange(len(uses))))

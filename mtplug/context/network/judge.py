@@ -11,7 +11,7 @@ from mtplug.context.network.layers import Numbers, numbers
 from mtplug.context.network.model import ContextNetwork, Targets
 from mtplug.context.network.offers import new_spans
 from mtplug.context.network.pairs import Pairs, pasts, read_pairs, sum_runs, verb_places
-from mtplug.context.network.pieces import source_types
+from mtplug.context.network.pieces import AUXILIARIES, source_types
 from mtplug.context.network.rescoring import Chart, NetworkRescorer
 from mtplug.context.rows import Judged, PhraseRows, Placed, Singles, Span
 from mtplug.tagging import PhrasalVerb
@@ -33,7 +33,7 @@ _FLOOR = -12.0
 #: BLEU counts a verb as one word among many, and would rather lose it than risk a synonym. So
 #: what a phrasal verb adds to `choice` is not tuned: its words count so many times, leaving it
 #: with no word of meaning has a cost, and a row that is offered to it has a bonus.
-_PV_WEIGHT, _LOST_COST, _OFFER_BONUS = 2.5, 3.0, 1.0
+_PV_WEIGHT, _LOST_COST, _OFFER_BONUS = 2.5, 20.0, 1.0
 
 
 class _Parsed(NamedTuple):
@@ -88,21 +88,20 @@ class NetworkJudge:
         shifts = pairs.starts - (pairs.lengths.cumsum() - pairs.lengths)
         tokens = numbers(np.repeat(shifts, pairs.lengths) + np.arange(len(options)))
         scores = self.network.option_scores(queries, tokens, options)
-        # Every translation covers each token once, so a token's own offset decides nothing.
-        best = np.full(len(queries), -np.inf, np.float32)
-        np.maximum.at(best, tokens, scores)
-        scores = np.maximum(scores - best[tokens], _FLOOR)
-
         verbs, particles = np.zeros((2, len(queries)), np.bool_)
-        verbs[[pv.verb for pv in pvs]] = True
+        verbs[[pv.verb for pv in pvs if pv.lemma.partition(" ")[0] not in AUXILIARIES]] = True
         particles[[at for pv in pvs for at in pv.particles]] = True
         is_verb = verbs[tokens]
-        is_lost = is_verb & ~self.network.vocabulary.has_meaning(options.max(axis=1))
+        is_lost = is_verb & self.network.function_words[options.max(axis=1)]
+
+        # Every translation covers each token once, so a token's own offset decides nothing.
+        best = np.full(len(queries), scores.min(), np.float32)
+        np.maximum.at(best, tokens[~is_lost], scores[~is_lost])
+        scores = (scores - best[tokens]).clip(_FLOOR, 0)
         weighted = np.where(is_verb | particles[tokens], _PV_WEIGHT * scores, scores)
         weighted[is_lost] -= _LOST_COST
-        return sum_runs(weighted, pairs.lengths), sum_runs(
-            np.where(is_verb, scores, 0), pairs.lengths
-        )
+        verb_scores = sum_runs(np.where(is_verb, scores, 0), pairs.lengths)
+        return sum_runs(weighted, pairs.lengths), verb_scores
 
     def place(
         self, words: Sequence[str], pvs: Sequence[PhrasalVerb], spans: Sequence[Span]

@@ -145,7 +145,7 @@ class Vocabulary:
         return [numbers.get(word, unknown) for word in words]
 
     def has_meaning(self, words: Numbers) -> NDArray[np.bool_]:
-        """Whether each is a word at all, and rarer than the function words."""
+        """Whether each is a word at all, and not among the very commonest."""
         return self.shares[words] < _FUNCTION_WORD_SHARE
 
     def of_types(self, types: Sequence[SourceType]) -> Numbers:
@@ -181,6 +181,8 @@ class ContextNetwork:
     weights: Weights
     verbs: list[str]
     offers: Offers
+    #: By word number, whether a verb would be lost in it. No word at all is number 0.
+    function_words: NDArray[np.bool_]
     record: dict[str, Any]
 
     @cached_property
@@ -281,6 +283,7 @@ class ContextNetwork:
         }
         arrays |= {"texts": archives.as_array(texts), "shares": self.vocabulary.shares}
         arrays |= {f"offer_{name}": values for name, values in self.offers._asdict().items()}
+        arrays["function_words"] = self.function_words
         return archives.pack(KIND, VERSION, arrays, record=self.record)
 
     @classmethod
@@ -292,12 +295,13 @@ class ContextNetwork:
         offers = Offers(
             *(np.ascontiguousarray(arrays[f"offer_{n}"], np.int32) for n in Offers._fields)
         )
+        function_words = arrays["function_words"].astype(np.bool_)
         counts = len(vocabulary.source_pieces), len(vocabulary.target_pieces)
         shapes = Weights.shapes(*counts, Sizes(**header["record"]["sizes"]))
         # The compiled loops trust these bounds.
         if not (
             shapes == {name: values.shape for name, values in weights._asdict().items()}
-            and shares.shape == (vocabulary.edge + 1,)
+            and shares.shape == function_words.shape == (vocabulary.edge + 1,)
             and offers.begin.shape == (len(texts["verbs"]) + 1,)
             and 0
             <= offers.options.min(initial=0)
@@ -306,7 +310,7 @@ class ContextNetwork:
             and offers.options.shape == (offers.begin[-1], OPTION_WORDS)
         ):
             raise ValueError("its arrays do not fit together")
-        return cls(vocabulary, weights, texts["verbs"], offers, header["record"])
+        return cls(vocabulary, weights, texts["verbs"], offers, function_words, header["record"])
 
     def __str__(self) -> str:
         record = self.record

@@ -17,6 +17,7 @@ _INVERSE = 0.05
 def best_offers(network: ContextNetwork, lemma: str, query: Singles) -> dict[str, float]:
     """The likeliest of the options that training found for a verb, with their probabilities."""
     options = network.offers_to(lemma)
+    options = options[~network.function_words[options.max(axis=1)]]
     scores = network.option_scores(query[None], np.zeros(len(options), np.int32), options)
     best = np.argsort(-scores, kind="stable")[:_OFFERS]
     shares = np.exp(scores[best] - np.logaddexp.reduce(scores)).clip(1e-6)

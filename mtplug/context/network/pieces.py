@@ -22,6 +22,7 @@ OPTION_PIECES = TARGET_PIECES + 3 + OPTION_WORDS - 1
 FRAME_ROWS = 1 << 16
 _BASE_OF = {form: verb for verb, forms in PAST_FORMS.items() for form in forms}
 _EQUIVALENTS = 2
+AUXILIARIES = ("be", "have")
 
 
 class SourceType(NamedTuple):

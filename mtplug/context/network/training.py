@@ -7,7 +7,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from mtplug.context.corpus import read_tagged
-from mtplug.context.network.examples import Examples, as_offers, read_examples, widened_groups
+from mtplug.context.network.examples import (
+    Examples,
+    as_offers,
+    function_words,
+    read_examples,
+    widened_groups,
+)
 from mtplug.context.network.layers import NO_PIECE, Learner, Numbers
 from mtplug.context.network.model import ContextNetwork, Prediction, Sizes, Targets, Weights
 from mtplug.context.network.ordering import Paths, follow
@@ -82,7 +88,9 @@ class _Trainer:
         record = {"seed": seed, "sizes": sizes._asdict(), "tokens": len(examples.types)}
         record["phrasal_verbs"] = len(examples.phrasal_groups)
         offers = as_offers(offered, examples.options)
-        self.network = ContextNetwork(vocabulary, weights, list(offered), offers, record)
+        self.network = ContextNetwork(
+            vocabulary, weights, list(offered), offers, function_words(examples), record
+        )
         pieces, priors = (
             vocabulary.of_options(examples.options),
             vocabulary.option_priors(examples.options),
