@@ -19,7 +19,7 @@ path may be `-` for a standard stream. Bad input raises `mtplug.InputError`, a k
 JOBS = {
     "Translate": (
         None,
-        "load_experiment run_experiment",
+        "load_experiment run_experiment export_system Translator",
     ),
     "Find phrasal verbs": (
         """

@@ -34,7 +34,7 @@ def command(
 
     \b
     Example:
-      mtplug export my --setup context -o en-fr
+      mtplug export my --setup full -o en-fr
     """
     from mtplug.support.errors import require_extra
 
