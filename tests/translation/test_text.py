@@ -35,6 +35,11 @@ def test_a_large_batch_does_not_jam_the_pipes(stand_in_moses):
         assert tokeniser.tokenise(["A line."] * 30_000) == ["A line ."] * 30_000
 
 
+def test_a_curly_apostrophe_within_a_word_is_an_apostrophe(moses_home):
+    with Tokeniser(moses_home, "fr", lowercase=False) as tokeniser:
+        assert tokeniser.tokenise(["l’été"]) == ["l&apos; été"]
+
+
 def test_tokens_are_those_of_moses_scripts(moses_home):
     lines = [
         "Mr. O'Neil didn't pay $1,000...",

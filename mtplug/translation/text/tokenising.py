@@ -34,6 +34,8 @@ _PLACEHOLDER = re.compile(r'<ne(?:\s+\w+="[^"<>|]*")+\s*>[^\s<>|]+</ne>')
 _KEPT_IN_TEXT = re.compile(f"{UNBREAKABLE.pattern}|{_STAND_IN}")
 _KEPT_IN_XML = re.compile(f"{_PLACEHOLDER.pattern}|{XML_TAG.pattern}|{_KEPT_IN_TEXT.pattern}")
 _MAY_BE_KEPT = re.compile(rf"[<@␛{_EMOJI}]|://|www\.|{_STAND_IN}")
+#: Beside a letter such as `é`, the normaliser would take it for a quotation mark.
+_INNER_APOSTROPHE = re.compile(r"’(?<=\w’)(?=\w)")
 _CONTROL = re.compile(r"[\x00-\x1f]")
 
 
@@ -106,7 +108,7 @@ class Tokeniser:
 
     def _hide(self, line: str) -> tuple[str, list[str]]:
         """The line with a stand-in for all that must stay whole, and the tokens for those."""
-        line = unicodedata.normalize("NFC", line)
+        line = _INNER_APOSTROPHE.sub("'", unicodedata.normalize("NFC", line))
         if _CONTROL.search(line):
             line = _CONTROL.sub(" ", line.translate(CONTROL_PICTURES))
         if line.isspace():
