@@ -109,8 +109,8 @@ def tune(
         tried.append(start | pool.named(found))
         pool.add(decode(tried[-1]), tried[-1])
     # The last weights rest on the most hypotheses, and a slightly higher BLEU before them is luck.
-    good_enough = max(max(history) - _TOLERATED_LOSS, history[0])
-    kept = max(number for number, value in enumerate(history) if value >= good_enough)
+    good = (n for n, value in enumerate(history) if value >= max(history) - _TOLERATED_LOSS)
+    kept = max((number for number in good if history[number] > history[0]), default=0)
     return Tuning(tried[kept], history[kept], history)
 
 

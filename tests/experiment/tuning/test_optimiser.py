@@ -52,7 +52,7 @@ def test_runs_find_the_useful_feature_and_agree(seed):
 def test_the_result_is_never_below_the_start():
     best = {"Good": [1.0], "Noise": [0.0, 0.0], "Unknown": [1.0]}
     tuning = tune(decoder(1), REFERENCES, best)
-    assert tuning.bleu == tuning.history[0]
+    assert (tuning.weights, tuning.bleu) == (best, tuning.history[0])
 
 
 def test_reranking_keeps_a_cost_that_moses_does_not_list():
