@@ -1,8 +1,10 @@
 """At weight 0 the context columns change no translation and no score, in either decoder."""
 
+import itertools
 import random
 import re
 import subprocess
+from collections import Counter
 
 import pytest
 
@@ -111,3 +113,75 @@ def test_weight_0_is_the_baseline(moses_home, folder, tmp_path, name, program, p
     expected = best(moses_home, program, folder, config, "text")
     assert "ARTICLE" in expected[0][0]
     assert best(moses_home, program, folder, summary.config, summary.input) == expected
+
+
+def with_own_files(text, folder, place):
+    """A configuration of Moses' regression tests, with small text files for those that it names."""
+    chance, numbers = random.Random(2), itertools.count()
+    pairs = [row.split(" ||| ")[:2] for row in (folder / "pt").read_text().splitlines()]
+    words = sorted({word for _, target in pairs for word in target.split()})
+
+    def written(lines):
+        (file := place / f"file{next(numbers)}").write_text("".join(f"{x}\n" for x in lines))
+        return file
+
+    def table(width, factors=1, tail=" ||| 0-0 ||| 1 1 1"):
+        targets = (" ".join("|".join([w] * factors) for w in t.split()) for _, t in pairs)
+        scores = (" ".join(f"{chance.uniform(0.1, 1):.3f}" for _ in range(width)) for _ in pairs)
+        rows = zip(pairs, targets, scores, strict=True)
+        return written(f"{source} ||| {t} ||| {own}{tail}" for (source, _), t, own in rows)
+
+    unigrams = [f"{-chance.uniform(1, 3):.3f}\t{w}\t0" for w in ["<unk>", "<s>", "</s>", *words]]
+    counts = ["\\data\\", f"ngram 1={len(unigrams)}", "ngram 2=1", ""]
+    lm = written(
+        [*counts, "\\1-grams:", *unigrams, "", "\\2-grams:", "-1\t<s> </s>", "", "\\end\\"]
+    )
+
+    def feature(found):
+        kind, settings = found[1], dict(re.findall(r"(\S+)=(\S+)", found[2]))
+        width, file = int(settings.get("num-features", 0)), lm
+        if kind.startswith(("Phrase", "Probing")):
+            kind = "PhraseDictionaryMemory"
+            file = table(width, settings.get("output-factor", "").count(",") + 1)
+        elif kind == "LexicalReordering":
+            file = table(width, tail="")
+        elif kind == "Generation":
+            file = written(f"{word} {word}{' 0.5' * width}" for word in words)
+        settings = {k: v for k, v in settings.items() if "$" not in v} | {"path": file}
+        return " ".join(
+            [
+                kind.replace("IRSTLM", "KENLM"),
+                *map("=".join, ((k, str(v)) for k, v in settings.items())),
+            ]
+        )
+
+    text = re.sub(r"(?m)^(\w+) (.*path=.*)$", feature, text)
+    text = re.sub(
+        r"(?m)^\d+ (\S+ \S+) (\d+) \$\S+", lambda m: f"0 {m[1]} {m[2]} {table(int(m[2]))}", text
+    )
+    text = re.sub(r"(?m)^\d+ (\d+ \d+) \$\S+", rf"8 \1 {lm}", text)
+    return re.sub(r"(?m)^\[(weight-file|n-best-list|consensus-decoding)\][^\[]*", "", text)
+
+
+def test_the_regression_tests_configurations(moses_home, data_dir, folder, tmp_path):
+    """Each is refused, or is translated alike by every decoder that runs it without the columns."""
+    compared = Counter()
+    for file in sorted((data_dir / "moses/inis").glob("*.ini")):
+        (place := tmp_path / file.stem).mkdir()
+        (config := place / "moses.ini").write_text(with_own_files(file.read_text(), folder, place))
+        try:
+            context = mtplug.Context(folder / "model", folder / "text")
+            summary = mtplug.annotate(config, place / "out", [context])
+        except mtplug.InputError:
+            compared["refused"] += 1
+            continue
+        for program in ("moses", "moses2"):
+            try:
+                expected = best(moses_home, program, place, config, folder / "text")
+            except subprocess.CalledProcessError:
+                continue
+            found = best(moses_home, program, place, summary.config, summary.input)
+            assert found == expected, (file.name, program)
+            compared[program] += 1
+    assert compared["moses"] >= 10
+    assert compared["moses2"] >= 4
