@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 Doubles = NDArray[np.float64]
 _FEATURE_NAME = re.compile(rb"(\S+)= ")
+#: Asked to report its segmentation, moses marks it in these lists too.
+_SEGMENT_MARK = re.compile(rb" \|\d+-\d+\|")
 
 
 class NBest(NamedTuple):
@@ -42,7 +44,7 @@ def read_nbest(lists: bytes, weights: Mapping[str, Sized]) -> NBest:
         features = {name.decode(): part for name, part in zip(widths, parts, strict=True)}
     return NBest(
         np.array([int(row[0]) for row in rows], np.int64),
-        [row[1].decode(errors="replace").strip(" ") for row in rows],
+        [_SEGMENT_MARK.sub(b"", row[1]).decode(errors="replace").strip(" ") for row in rows],
         features,
         np.array([float(row[3]) for row in rows]),
     )

@@ -117,5 +117,7 @@ def tune(
 def rerank(lists: NBest, references: Sequence[str], start: Weights) -> Tuning:
     """Weights for choosing again within the lists that `start` gave. Nothing is decoded."""
     pool = Pool(references, lists, start)
-    found = _normalised(optimise(pool, _normalised(pool.vector(start)), _RERANKING_CAUTION))
-    return Tuning(pool.named(found), pool.bleu_of(found), pool.history)
+    first = pool.vector(start)
+    found = _normalised(optimise(pool, _normalised(first), _RERANKING_CAUTION))
+    best = max(first, found, key=pool.bleu_of)
+    return Tuning(pool.named(best), pool.bleu_of(best), pool.history)
