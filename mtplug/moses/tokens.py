@@ -32,7 +32,7 @@ def unescape(text: str) -> str:
 
 def split_tokens(line: str) -> list[str]:
     """Split at spaces and tabs alone: to Moses a no-break space is part of a word."""
-    return [token for token in line.replace("\t", " ").split(" ") if token]
+    return list(filter(None, line.replace("\t", " ").split(" ")))
 
 
 @dataclass(frozen=True)
