@@ -78,11 +78,10 @@ class ContextStage:
         tagger: Tagger | None = None,
         *,
         keep: int = 0,
-        longest: int = LONGEST_PHRASE,
     ) -> None:
         self.judge = judge_of(as_context_model(model))
         self.columns, self.start_weights = self.judge.columns, self.judge.start_weights
-        self._tagger, self._keep, self._longest = tagger or Tagger(), keep, longest
+        self._tagger, self._keep = tagger or Tagger(), keep
         self._remembered: OrderedDict[bytes, PhraseRows] = OrderedDict()
         self._remembered_rows = 0
 
@@ -102,7 +101,9 @@ class ContextStage:
         self._remembered_rows += len(rows)
         return rows
 
-    def build(self, sentences: Sequence[str], lookup: Lookup) -> Made:
+    def build(
+        self, sentences: Sequence[str], lookup: Lookup, longest: int = LONGEST_PHRASE
+    ) -> Made:
         """`lookup` gives a source phrase's lines of the phrase and reordering tables."""
         inputs, table, reordering, rescorers = [], [], [], []
         numbers, seen = count(), set[bytes]()
@@ -110,7 +111,7 @@ class ContextStage:
         for line, pvs in zip(sentences, self._tagger.tag_lines(sentences), strict=True):
             words = split_tokens(line)
             encoded = [word.encode(errors="surrogateescape") for word in words]
-            phrases = spans(encoded, self._longest)
+            phrases = spans(encoded, longest)
             found = [Span(at, rows) for at, text in phrases if (rows := self._rows(text, lookup))]
             placed, rescorer = self.judge.place(words, pvs, found)
             rescorers.append(rescorer)

@@ -40,7 +40,7 @@ def pack(kind: str, version: int, arrays: Mapping[str, Any], **header: object) -
     """The content of a model file."""
     content = io.BytesIO()
     stored = {"header": as_array({"format": f"mtplug-{kind}", "version": version, **header})}
-    np.savez_compressed(content, allow_pickle=False, **stored, **arrays)
+    np.savez_compressed(content, **{**stored, **arrays})
     return content.getvalue()
 
 

@@ -111,6 +111,7 @@ def test_tuned_weights_carry_over_to_another_text(model):
     ("text", "table", "message"),
     [
         ("bank\nbank|NN", TABLE, "text:2: the line holds"),
+        ("bank\rbank\r", TABLE, "text:1: a line ends in a carriage return"),
         ("bank", "bank ||| rive ||| 1 1 1 1\n", "no row has both"),
         ("bank", "bank [X] ||| rive [X] ||| 1 1 1 1 ||| 0-0\n", "phrase-based"),
         ("bank", "bank ||| rive ||| 1 1 1 1 ||| 0-1\n", "alignment '0-1'"),

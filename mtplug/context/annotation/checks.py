@@ -47,6 +47,9 @@ def checked_lines(text: StrPath) -> Iterator[str]:
         if "|" in line or "<" in line:
             remedy = "give tokenised text without factors or XML, escaped as Moses' tokeniser does"
             raise InputError("the line holds `|` or `<`", path=text, line=number, remedy=remedy)
+        if "\r" in line:
+            problem = "a line ends in a carriage return alone, which Moses reads as part of a word"
+            raise InputError(problem, path=text, line=number, remedy="save it with line feeds")
         if tokens > MAX_INPUT_TOKENS:
             problem = f"the text is longer than the limit of {MAX_INPUT_TOKENS:,} tokens"
             raise InputError(problem, path=text, line=number, remedy="use `mtplug translate`")
