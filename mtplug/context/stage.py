@@ -101,9 +101,7 @@ class ContextStage:
         self._remembered_rows += len(rows)
         return rows
 
-    def build(
-        self, sentences: Sequence[str], lookup: Lookup, longest: int = LONGEST_PHRASE
-    ) -> Made:
+    def build(self, sentences: Sequence[str], lookup: Lookup, longest: int | None = None) -> Made:
         """`lookup` gives a source phrase's lines of the phrase and reordering tables."""
         inputs, table, reordering, rescorers = [], [], [], []
         numbers, seen = count(), set[bytes]()
@@ -111,7 +109,7 @@ class ContextStage:
         for line, pvs in zip(sentences, self._tagger.tag_lines(sentences), strict=True):
             words = split_tokens(line)
             encoded = [word.encode(errors="surrogateescape") for word in words]
-            phrases = spans(encoded, longest)
+            phrases = spans(encoded, longest or LONGEST_PHRASE)
             found = [Span(at, rows) for at, text in phrases if (rows := self._rows(text, lookup))]
             placed, rescorer = self.judge.place(words, pvs, found)
             rescorers.append(rescorer)

@@ -148,6 +148,13 @@ def test_a_verb_s_forms_share_a_stem(forms):
     assert len(set(map(english_stem, forms.split()))) == 1
 
 
+def test_a_model_may_allow_longer_phrases_than_moses_default(stage):
+    phrase = " ".join(["long"] * 25)
+    row = f"{phrase} ||| rive ||| 1 1 1 1 ||| 0-0\n".encode()
+    made = stage.build([phrase], lambda asked: ([row] * (asked.decode() == phrase), []), 30)
+    assert made.table.startswith(f"{phrase} ||| rive".encode())
+
+
 def test_training_is_seeded(tmp_path):
     assert train(tmp_path, None, 500).sha256 == train(tmp_path, None, 500).sha256
 

@@ -51,6 +51,7 @@ class RowBuilder:
             _Table(components[name], IndexedTable(self._store, name)) for name in system.indexed
         ]
         self._is_chart, self._weights = is_chart(config), read_weights(config)
+        self._longest = int(config.value("max-phrase-length", "0")) or None
         # Here moses2 has no use for word alignments or counts.
         self._bare = system.program == "moses2" and not (self._is_chart or takes_xml(config))
         self._input_factors = [int(line.content) for line in config.lines("input-factors")] or [0]
@@ -71,7 +72,8 @@ class RowBuilder:
         words, rescorers = [sentence.words for sentence in sentences], []
         with self._lock, self._blaming_the_index():
             if stage := self._columns.stage:
-                made = stage.build([each.text for each in sentences], self._lookup(sentences))
+                texts = [each.text for each in sentences]
+                made = stage.build(texts, self._lookup(sentences), self._longest)
                 words, rescorers = list(map(split_tokens, made.input)), made.rescorers
                 tables = [made.table, made.reordering]
             else:
