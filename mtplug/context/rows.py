@@ -13,6 +13,7 @@ from mtplug.support.errors import InputError
 from mtplug.tagging import PhrasalVerb
 
 Singles = NDArray[np.float32]
+Numbers = NDArray[np.int32]
 Links = tuple[tuple[int, int], ...]
 SEPARATOR = b"|||"
 RESCORER_WIDTH = 2

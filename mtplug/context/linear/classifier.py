@@ -8,10 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.context.rows import Singles
+from mtplug.context.rows import Numbers, Singles
 from mtplug.support.kernels import inlined, vectorised
-
-Numbers = NDArray[np.int32]
 
 # A row of the token table: the choice to make, then hashes of the token's traits.
 CHOICE, WORD, STEM, ENDING, UNIT = range(5)

@@ -8,15 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug.context.corpus import Tagged, read_tagged
-from mtplug.context.linear.classifier import (
-    CHOICE,
-    MAX_OPTIONS,
-    REACH,
-    WEIGHTS,
-    Numbers,
-    Options,
-    learn,
-)
+from mtplug.context.linear.classifier import CHOICE, MAX_OPTIONS, REACH, WEIGHTS, Options, learn
 from mtplug.context.linear.model import ContextModel
 from mtplug.context.linear.sentences import (
     ENDING_LETTERS,
@@ -25,6 +17,7 @@ from mtplug.context.linear.sentences import (
     hash_of,
     translations,
 )
+from mtplug.context.rows import Numbers
 from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import raw_output

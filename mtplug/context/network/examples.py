@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.context.network.layers import Numbers, numbers
+from mtplug.context.network.layers import numbers
 from mtplug.context.network.model import Offers, Vocabulary
 from mtplug.context.network.pairs import BINDS, Pairs, pasts, read_pairs, verb_places
 from mtplug.context.network.pieces import (
@@ -23,6 +23,7 @@ from mtplug.context.network.pieces import (
     target_pieces,
 )
 from mtplug.context.network.softmax import Groups
+from mtplug.context.rows import Numbers
 from mtplug.moses.alignment import AlignedPair
 from mtplug.tagging import PhrasalVerb
 

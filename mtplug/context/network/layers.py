@@ -8,12 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from mtplug.context.rows import Singles
+from mtplug.context.rows import Numbers, Singles
 from mtplug.support.kernels import inlined, vectorised
 
-Numbers = NDArray[np.int32]
 Backward = Callable[[Singles], Singles]
 #: Row 0 of an embedding table stands for no piece. It stays zero.
 NO_PIECE = 0

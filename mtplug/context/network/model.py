@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug.context.network import layers
-from mtplug.context.network.layers import Backward, Learner, Numbers
+from mtplug.context.network.layers import Backward, Learner
 from mtplug.context.network.ordering import KEY_SIZE, POINTER_SIZE
 from mtplug.context.network.pairs import JUMP, JUMPS, PAST_COLUMNS
 from mtplug.context.network.pieces import (
@@ -34,7 +34,7 @@ from mtplug.context.network.pieces import (
     source_pieces,
     target_pieces,
 )
-from mtplug.context.rows import Singles
+from mtplug.context.rows import Numbers, Singles
 from mtplug.io import archives
 
 KIND, VERSION = "context", 2

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtplug.context.network.layers import Numbers
 from mtplug.context.network.pairs import JUMPS, jump_class
-from mtplug.context.rows import Singles
+from mtplug.context.rows import Numbers, Singles
 from mtplug.support.kernels import vectorised
 
 #: A pointer is a query for the tokens' keys, a score for each jump, and one for a covered token.

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.context.network.layers import Numbers
 from mtplug.context.network.pieces import OPTION_WORDS
-from mtplug.context.rows import Singles
+from mtplug.context.rows import Numbers, Singles
 from mtplug.support.kernels import inlined, kernel
 from mtplug.tagging import PhrasalVerb
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtplug.context.network.layers import NO_PIECE, Numbers
+from mtplug.context.network.layers import NO_PIECE
+from mtplug.context.rows import Numbers
 from mtplug.lexicon.irregular import PAST_FORMS
 from mtplug.support.kernels import inlined, kernel
 from mtplug.tagging import PhrasalVerb

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtplug.context.network.layers import Numbers, numbers
+from mtplug.context.network.layers import numbers
 from mtplug.context.network.model import ContextNetwork, Targets
 from mtplug.context.network.ordering import Paths, follow
 from mtplug.context.network.pairs import PAST_COLUMNS, VERB_DISTANCE, pasts, sum_runs
-from mtplug.context.rows import Singles
+from mtplug.context.rows import Numbers, Singles
 from mtplug.support.kernels import kernel
 
 _MIXERS = np.random.default_rng(0).integers(1 << 62, size=PAST_COLUMNS + 2)
@@ -129,7 +129,7 @@ class NetworkRescorer(NamedTuple):
     chart: Chart
 
     def _anchored(self, hypotheses: Sequence[Sequence[str]]) -> tuple[Numbers, Numbers, Numbers]:
-        counts = np.array(list(map(len, hypotheses)), np.int32)
+        counts = numbers(list(map(len, hypotheses)))
         words = numbers(self.network.vocabulary.word_numbers(list(chain.from_iterable(hypotheses))))
         return words, anchor_words(self.chart, len(self.places), words, counts), counts
 

@@ -14,11 +14,12 @@ from mtplug.context.network.examples import (
     read_examples,
     widened_groups,
 )
-from mtplug.context.network.layers import NO_PIECE, Learner, Numbers
+from mtplug.context.network.layers import NO_PIECE, Learner
 from mtplug.context.network.model import ContextNetwork, Prediction, Sizes, Targets, Weights
 from mtplug.context.network.ordering import Paths, follow
 from mtplug.context.network.pairs import JUMP, PARTNER, PAST_WORDS
 from mtplug.context.network.softmax import Groups, SampledSoftmax
+from mtplug.context.rows import Numbers
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import raw_output
 from mtplug.lexicon import Lexicon
