@@ -5,15 +5,13 @@ from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mtplug.moses.table.filtering import DIRECT_PROBABILITY, STANDARD_SCORES
 from mtplug.moses.tokens import Factors, split_tokens
+from mtplug.support.arrays import Singles
 from mtplug.support.errors import InputError
 from mtplug.tagging import PhrasalVerb
 
-Singles = NDArray[np.float32]
-Numbers = NDArray[np.int32]
 Links = tuple[tuple[int, int], ...]
 SEPARATOR = b"|||"
 RESCORER_WIDTH = 2

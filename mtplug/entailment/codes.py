@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from mtplug.entailment.arrays import Floats, Ints, Sparse
 from mtplug.entailment.vocabulary import UNKNOWN, Vocabulary
+from mtplug.support.arrays import Ints, Singles, Sparse
 
 MAX_DIMENSIONS = 4096
 _FUNCTION_WORDS = 100
@@ -28,8 +28,8 @@ class Codes:
     """K, the number of dimensions."""
     starts: Ints
     dimensions: NDArray[np.uint16]
-    weights: Floats
-    generality: Floats | None = None
+    weights: Singles
+    generality: Singles | None = None
     """How broad each word is, in log-odds. Where it is known, the commonest words come first."""
     forms: Mapping[str, int] = field(default_factory=dict)
     """Inflected forms, each with the row of the word whose code it shares."""
@@ -37,7 +37,7 @@ class Codes:
     """Whether a category's dimensions include its members', which changes the default score."""
 
     @classmethod
-    def of(cls, words: Sequence[str], matrix: Sparse, generality: Floats | None = None) -> "Codes":
+    def of(cls, words: Sequence[str], matrix: Sparse, generality: Singles | None = None) -> "Codes":
         """Pack a dense or sparse matrix that has a row of non-negative weights for each word."""
         rows = sparse.csr_array(matrix, dtype=np.float32)
         rows.sum_duplicates()

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.entailment.arrays import Floats, Ints
 from mtplug.entailment.codes import Codes
+from mtplug.support.arrays import Ints, Singles
 from mtplug.support.errors import InputError
 from mtplug.support.kernels import kernel
 from mtplug.support.threads import map_in_order
@@ -12,11 +12,11 @@ from mtplug.support.threads import map_in_order
 MEASURES = ("default", "balapinc", "apinc", "lin", "cosine")
 
 _PAIRS_AT_ONCE = 1 << 16
-_Packed = tuple[Ints, NDArray[np.uint16], Floats]
+_Packed = tuple[Ints, NDArray[np.uint16], Singles]
 
 
 @kernel
-def _cosine(first: _Packed, us: Ints, second: _Packed, vs: Ints, size: int) -> Floats:
+def _cosine(first: _Packed, us: Ints, second: _Packed, vs: Ints, size: int) -> Singles:
     """The cosine of each pair of rows; NaN where a row is negative."""
     (u_starts, u_dimensions, u_weights), (v_starts, v_dimensions, v_weights) = first, second
     results, spread = np.full(len(us), np.nan, np.float32), np.zeros(size, np.float32)
@@ -37,7 +37,7 @@ def _cosine(first: _Packed, us: Ints, second: _Packed, vs: Ints, size: int) -> F
 
 
 @kernel
-def _inclusion(first: _Packed, us: Ints, second: _Packed, vs: Ints, size: int) -> Floats:
+def _inclusion(first: _Packed, us: Ints, second: _Packed, vs: Ints, size: int) -> Singles:
     """APinc and LIN of each pair of rows; NaN where a row is negative."""
     (u_starts, u_dimensions, u_weights), (v_starts, v_dimensions, v_weights) = first, second
     results = np.full((2, len(us)), np.nan, np.float32)
@@ -72,7 +72,9 @@ def _packed(codes: Codes) -> _Packed:
     return codes.starts, codes.dimensions, codes.weights
 
 
-def _by_generality(first: Codes, us: Ints, second: Codes, vs: Ints) -> tuple[Floats, Floats] | None:
+def _by_generality(
+    first: Codes, us: Ints, second: Codes, vs: Ints
+) -> tuple[Singles, Singles] | None:
     """Each direction's similarity times the logistic of its rise in generality, if that is known.
 
     The similarity is balAPinc in inclusive codes, and otherwise √cosine.
@@ -87,11 +89,13 @@ def _by_generality(first: Codes, us: Ints, second: Codes, vs: Ints) -> tuple[Flo
     return forward / 2 * (1 + lean), backward / 2 * (1 - lean)
 
 
-def _balapinc(first: Codes, us: Ints, second: Codes, vs: Ints) -> Floats:
+def _balapinc(first: Codes, us: Ints, second: Codes, vs: Ints) -> Singles:
     return score_rows(first, us, second, vs, "balapinc")
 
 
-def score_rows(first: Codes, us: Ints, second: Codes, vs: Ints, measure: str = "default") -> Floats:
+def score_rows(
+    first: Codes, us: Ints, second: Codes, vs: Ints, measure: str = "default"
+) -> Singles:
     """How strongly row `us[i]` entails row `vs[i]`, from 0 to 1; NaN where a word is unknown."""
     if measure not in MEASURES:
         raise InputError(f"there is no measure {measure!r}", remedy=f"use {', '.join(MEASURES)}")
@@ -101,16 +105,16 @@ def score_rows(first: Codes, us: Ints, second: Codes, vs: Ints, measure: str = "
     if measure == "cosine":
         return _cosine(*pairs)
     apinc, lin = _inclusion(*pairs)
-    scores: Floats = (
+    scores: Singles = (
         apinc if measure == "apinc" else lin if measure == "lin" else np.sqrt(apinc * lin)
     )
     return scores
 
 
-def score_rows_on_threads(first: Codes, us: Ints, second: Codes, vs: Ints, measure: str) -> Floats:
+def score_rows_on_threads(first: Codes, us: Ints, second: Codes, vs: Ints, measure: str) -> Singles:
     """`score_rows`, with a long list of pairs spread over the cores."""
 
-    def score_part(start: int) -> Floats:
+    def score_part(start: int) -> Singles:
         part = slice(start, start + _PAIRS_AT_ONCE)
         return score_rows(first, us[part], second, vs[part], measure)
 
@@ -118,7 +122,7 @@ def score_rows_on_threads(first: Codes, us: Ints, second: Codes, vs: Ints, measu
     return np.concatenate(list(map_in_order(score_part, starts, 1 if len(starts) == 1 else None)))
 
 
-def score_both_ways(first: Codes, us: Ints, second: Codes, vs: Ints) -> tuple[Floats, Floats]:
+def score_both_ways(first: Codes, us: Ints, second: Codes, vs: Ints) -> tuple[Singles, Singles]:
     """The default score of each pair of rows, and of each pair turned round."""
     both = _by_generality(first, us, second, vs)
     return both or (score_rows(first, us, second, vs), score_rows(second, vs, first, us))

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from mtplug.entailment.arrays import Floats, Ints
 from mtplug.entailment.codes import Codes
 from mtplug.entailment.vocabulary import UNKNOWN
+from mtplug.support.arrays import Ints, Singles
 from mtplug.support.errors import InputError
 
 _COMMON_RANK = 1000
@@ -45,7 +45,7 @@ class Model:
         *,
         measure: str = "default",
         compose: bool = True,
-    ) -> Floats:
+    ) -> Singles:
         """How strongly each source word entails the target word beside it; NaN if one is unknown.
 
         With `compose`, an unlisted multiword entry whose words are all known gets their mean code.
@@ -75,7 +75,7 @@ class Model:
         return list(zip(_heaviest(self.source, count), _heaviest(self.target, count), strict=True))
 
 
-def _score_rows(first: Codes, us: Ints, second: Codes, vs: Ints, measure: str) -> Floats:
+def _score_rows(first: Codes, us: Ints, second: Codes, vs: Ints, measure: str) -> Singles:
     from mtplug.entailment.measures import score_rows_on_threads  # Numba is slow to import.
 
     return score_rows_on_threads(first, us, second, vs, measure)

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from mtplug.entailment.arrays import Floats
 from mtplug.entailment.model import Model
 from mtplug.entailment.pairs import is_spreadsheet, parse_pairs, word_columns, write_for_spreadsheet
 from mtplug.entailment.vocabulary import UNKNOWN
 from mtplug.io.guard import guarded, record_input
 from mtplug.io.reading import StrPath, read_text
 from mtplug.io.writing import check_output, text_output
+from mtplug.support.arrays import Singles
 
 _PLAIN_CELL = r"""[^\s"#'\[{][^\t\n\r]*+(?<! )"""
 _PLAIN_LINES = re.compile(rf"(?:{_PLAIN_CELL}\t{_PLAIN_CELL}\n)++")
@@ -36,7 +36,7 @@ def _read(path: StrPath, model: Model) -> tuple[list[str], list[str], list[str]]
     return [pair[0] for pair in pairs], [pair[1] for pair in pairs], title
 
 
-def _seems_turned(model: Model, first: list[str], second: list[str], scores: Floats) -> bool:
+def _seems_turned(model: Model, first: list[str], second: list[str], scores: Singles) -> bool:
     rows = np.minimum(model.target.vocabulary.rows(first), model.source.vocabulary.rows(second))
     return bool((rows != UNKNOWN).sum() > np.isfinite(scores).sum())
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtplug.entailment.arrays import Floats, Ints
 from mtplug.entailment.codes import Codes
 from mtplug.entailment.measures import score_both_ways
 from mtplug.entailment.tokens import NO_WORD, Phrases, slot_of
 from mtplug.entailment.vocabulary import UNKNOWN
+from mtplug.support.arrays import Ints, Singles
 from mtplug.support.kernels import inlined, loop
 
 MAX_UNALIGNED_LINKS = 10_000
@@ -67,7 +67,7 @@ def _link(
 
 @loop
 def _average(
-    side: Phrases, bounds: Ints, tokens: Ints, scores: Floats, best: Floats, means: Floats
+    side: Phrases, bounds: Ints, tokens: Ints, scores: Singles, best: Singles, means: Singles
 ) -> None:
     """For each pair, the mean over the side's words of the best score of a link into the word.
 
@@ -93,7 +93,7 @@ def _average(
 
 def score_phrases(
     codes: tuple[Codes, Codes], source: Phrases, target: Phrases, points: Ints
-) -> Floats:
+) -> Singles:
     """Two rows: how strongly each source phrase entails its target, and the reverse, or NaN.
 
     `points` has three rows, of phrase pair, source position and target position.

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.entailment.arrays import Bytes, Flags, Ints
 from mtplug.entailment.codes import Codes
 from mtplug.entailment.vocabulary import UNKNOWN
 from mtplug.moses.tokens import Factors, unescape
+from mtplug.support.arrays import Bytes, Flags, Ints
 from mtplug.support.kernels import inlined, loop
 
 NO_WORD = -2

@@ -8,8 +8,8 @@ from itertools import repeat
 
 import numpy as np
 
-from mtplug.entailment.arrays import Ints
 from mtplug.moses.tokens import unescape
+from mtplug.support.arrays import Ints
 
 UNKNOWN = -1
 # Blanks, underscores and hyphens join parts; an elided article, as in cours_d'eau, is no part.

@@ -11,8 +11,8 @@ from mtplug.evaluation.inputs.streams import Stream
 from mtplug.evaluation.inputs.testset import TestSet
 from mtplug.evaluation.metrics.conventions import Convention
 from mtplug.evaluation.metrics.formulas import BLEU_ORDERS
-from mtplug.evaluation.metrics.numbering import Floats
 from mtplug.evaluation.metrics.tokenizers import fitting_tokenizer
+from mtplug.support.arrays import Doubles
 from mtplug.support.errors import InputError
 
 # The marks of subword-nmt, SentencePiece, OpenNMT, byte-level BPE and WordPiece.
@@ -80,7 +80,7 @@ def _accent_notes(test_set: TestSet) -> Iterator[str]:
         )
 
 
-def _unrelated(lengths: Floats) -> bool:
+def _unrelated(lengths: Doubles) -> bool:
     """Whether two rows of sentence lengths show that the sentences are not translations."""
     logs = np.log(lengths[:, lengths.all(axis=0)])
     if logs.shape[1] < _LEAST_LINES or logs.std(axis=1).min() < _LEAST_LOG_DEVIATION:

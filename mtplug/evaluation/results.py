@@ -9,9 +9,9 @@ from mtplug.support.errors import InputError
 
 if TYPE_CHECKING:
     from mtplug.evaluation.inputs.testset import TestSet
-    from mtplug.evaluation.metrics.numbering import Floats
     from mtplug.evaluation.phrasal.analysis import PhrasalAnalysis
     from mtplug.evaluation.phrasal.verdicts import Reason
+    from mtplug.support.arrays import Doubles
 
 JSON_VERSION = 1
 SIGNIFICANCE_LEVEL = 0.05
@@ -112,7 +112,7 @@ class Report:
     phrasal: "PhrasalAnalysis | None" = field(default=None, repr=False)
     convention: Convention = field(default_factory=Convention.choose, repr=False)
     # Each metric's scores for single sentences, as (segments, outputs).
-    sentences: "dict[str, Floats]" = field(default_factory=dict, repr=False, compare=False)
+    sentences: "dict[str, Doubles]" = field(default_factory=dict, repr=False, compare=False)
 
     def estimates(self, metric: str) -> list[Estimate]:
         """Each system's score by one metric."""

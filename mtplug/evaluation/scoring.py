@@ -14,7 +14,6 @@ from mtplug.evaluation.inputs.testset import Systems, TestSet, load_test_set
 from mtplug.evaluation.metrics import formulas
 from mtplug.evaluation.metrics.catalogue import METRICS
 from mtplug.evaluation.metrics.conventions import Convention
-from mtplug.evaluation.metrics.numbering import Floats
 from mtplug.evaluation.metrics.statistics import Tokenized, chrf_statistics, ter_statistics
 from mtplug.evaluation.metrics.tokenizers import fitting_tokenizer
 from mtplug.evaluation.results import Report, Slice, SystemScores
@@ -27,6 +26,7 @@ from mtplug.evaluation.significance import (
 )
 from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
+from mtplug.support.arrays import Doubles
 from mtplug.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 MIN_SAMPLES, MAX_SAMPLES = 100, 100_000
 
 # The metrics that are computed on request: each one's formula, and what counts its statistics.
-_OPTIONAL: dict[str, tuple[Formula, Callable[..., Floats]]] = {
+_OPTIONAL: dict[str, tuple[Formula, Callable[..., Doubles]]] = {
     "chrf": (formulas.chrf, chrf_statistics),
     "chrf++": (formulas.chrf, partial(chrf_statistics, with_words=True)),
     "ter": (formulas.ter, ter_statistics),
@@ -133,7 +133,7 @@ class _Measure(NamedTuple):
     """A metric's formula, and its statistics as (segments, outputs, columns)."""
 
     formula: Formula
-    statistics: Floats
+    statistics: Doubles
 
     def select(self, chosen: NDArray[np.bool_]) -> "_Measure":
         return self._replace(statistics=self.statistics[chosen])
@@ -144,7 +144,7 @@ class _Scorer:
     """The statistics of some segments, and the settings of their tests."""
 
     tokens: Tokenized
-    word_statistics: Floats
+    word_statistics: Doubles
     optional: Mapping[str, _Measure]
     runs: dict[str, int]
     samples: int
@@ -188,7 +188,7 @@ class _Scorer:
             metrics[name] = Metric(formula, slice(start, statistics.shape[2]))
         return assess(statistics, metrics, self.runs, self.samples, self.seed)
 
-    def by_sentence(self) -> dict[str, Floats]:
+    def by_sentence(self) -> dict[str, Doubles]:
         return {
             "bleu": formulas.sentence_bleu(self.word_statistics, self.tokens.convention.smoothing),
             "nist": formulas.nist(self.word_statistics),

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from mtplug.evaluation.metrics.numbering import Floats
 from mtplug.evaluation.results import (
     SIGNIFICANCE_LEVEL,
     Comparison,
@@ -18,8 +17,9 @@ from mtplug.evaluation.results import (
     Interval,
     SystemScores,
 )
+from mtplug.support.arrays import Doubles
 
-Formula = Callable[[Floats], Floats]
+Formula = Callable[[Doubles], Doubles]
 
 DEFAULT_SAMPLES = 1000
 BOOTSTRAP_TEST = "paired bootstrap"
@@ -43,7 +43,7 @@ class Metric(NamedTuple):
     formula: Formula
     columns: slice
 
-    def score(self, sums: Floats) -> Floats:
+    def score(self, sums: Doubles) -> Doubles:
         return self.formula(sums[..., self.columns])
 
 
@@ -57,8 +57,8 @@ class _Chance(NamedTuple):
 class _Scores(NamedTuple):
     """The scores of some runs on the test set, and on its resamples: (samples, runs)."""
 
-    observed: Floats
-    resampled: Floats
+    observed: Doubles
+    resampled: Doubles
 
     def of(self, runs: Sequence[int]) -> "_Scores":
         return _Scores(self.observed[runs], self.resampled[:, runs])
@@ -80,7 +80,7 @@ class _RunNoise(NamedTuple):
         return cls(variance, resampled, len(runs.observed) - 1)
 
 
-def bootstrap_sums(statistics: Floats, samples: int, seed: int) -> Floats:
+def bootstrap_sums(statistics: Doubles, samples: int, seed: int) -> Doubles:
     """Column sums over segments drawn with replacement, the same draws for every output."""
     random, segments = np.random.default_rng(seed), len(statistics)
     flat, sums = statistics.reshape(segments, -1), []
@@ -93,7 +93,7 @@ def bootstrap_sums(statistics: Floats, samples: int, seed: int) -> Floats:
     return np.concatenate(sums).reshape(samples, *statistics.shape[1:])
 
 
-def _percentile_interval(resampled: Floats) -> Interval:
+def _percentile_interval(resampled: Doubles) -> Interval:
     rising, tail = np.sort(resampled), int(len(resampled) * SIGNIFICANCE_LEVEL / 2)
     return float(rising[tail]), float(rising[-1 - tail])
 
@@ -116,7 +116,7 @@ def as_percentage(estimate: Estimate, cases: int) -> Estimate:
     return replace(estimate, interval=interval, comparison=comparison)
 
 
-def _chance_by_draws(draws: Floats, difference: float) -> _Chance:
+def _chance_by_draws(draws: Doubles, difference: float) -> _Chance:
     """How often differences that chance alone gave are as large. A tie counts as chance."""
     size, draws = abs(difference), np.abs(draws)
     falling = np.sort(np.where(np.abs(draws - size) < _TIE, size, draws))[::-1]
@@ -143,8 +143,8 @@ def _chance_by_t(difference: float, parts: Sequence[tuple[float, int]]) -> _Chan
 
 
 def _swapped_differences(
-    ours: Floats, theirs: Floats, formula: Formula, shuffles: int, seed: int
-) -> Floats | None:
+    ours: Doubles, theirs: Doubles, formula: Formula, shuffles: int, seed: int
+) -> Doubles | None:
     """The differences when segments change sides at random with all their runs, if few differ."""
     gaps = theirs.mean(axis=1) - ours.mean(axis=1)
     differing = (np.abs(gaps) > _TIE).any(axis=1)
@@ -171,7 +171,7 @@ def _run_noises(scores: _Scores, sides: Sequence[Counter[int]]) -> list[_RunNois
     return list(map(_RunNoise.of, (scores.of(list(side)) for side in sides), weights))
 
 
-def _welch_p(ours: Floats, theirs: Floats, difference: float) -> float | None:
+def _welch_p(ours: Doubles, theirs: Doubles, difference: float) -> float | None:
     if min(len(ours), len(theirs)) < 2:
         return None
     parts = [(runs.var(ddof=1) / len(runs), len(runs) - 1) for runs in (ours, theirs)]
@@ -181,7 +181,7 @@ def _welch_p(ours: Floats, theirs: Floats, difference: float) -> float | None:
 class _Analysis:
     """The scores of every output on the test set and on its resamples."""
 
-    def __init__(self, statistics: Floats, metrics: Mapping[str, Metric], samples: int, seed: int):
+    def __init__(self, statistics: Doubles, metrics: Mapping[str, Metric], samples: int, seed: int):
         self.statistics, self.metrics, self.samples, self.seed = statistics, metrics, samples, seed
         sums = statistics.sum(axis=0)
         resampled_sums = bootstrap_sums(statistics, samples, seed) if samples else sums[None]
@@ -251,7 +251,7 @@ class _Analysis:
 
 
 def assess(
-    statistics: Floats,
+    statistics: Doubles,
     metrics: Mapping[str, Metric],
     runs: Mapping[str, int],
     samples: int,

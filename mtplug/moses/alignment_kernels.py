@@ -3,14 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mtplug.io.reading import StrPath, read_blocks
 from mtplug.moses.alignment import parse_links, read_aligned
-from mtplug.moses.table.batch import Offsets
+from mtplug.support.arrays import Bytes, Offsets
 from mtplug.support.kernels import inlined, kernel
-
-Bytes = NDArray[np.uint8]
 
 #: What `read_links` gives as the faulty range when there is none.
 NO_FAULT = -1

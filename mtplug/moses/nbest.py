@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Doubles = NDArray[np.float64]
+from mtplug.support.arrays import Doubles
+
 _FEATURE_NAME = re.compile(rb"(\S+)= ")
 #: Asked to report its segmentation, moses marks it in these lists too.
 _SEGMENT_MARK = re.compile(rb" \|\d+-\d+\|")

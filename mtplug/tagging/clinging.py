@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 
 from mtplug.moses.tokeniser import tokenise_english
 from mtplug.moses.tokens import escape, unescape
+from mtplug.support.arrays import Bytes, Offsets
 from mtplug.tagging.matcher import Matcher
-from mtplug.tagging.matches import Bytes, Candidates, Offsets
+from mtplug.tagging.matches import Candidates
 
 # A mark with no blank on one side of it, unless it ends one of Moses' escapes. The two bytes
 # above ASCII start typographic quotation marks, dashes and the like.

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mtplug.support.arrays import Numbers
 from mtplug.tagging import scanning
 from mtplug.tagging.matcher import Proposal
 from mtplug.tagging.matches import (
@@ -15,7 +16,6 @@ from mtplug.tagging.matches import (
     PREPOSITIONAL,
     REJECTED,
     Candidates,
-    Numbers,
 )
 from mtplug.tagging.model import entries, features
 from mtplug.tagging.model import word_classes as classes

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from mtplug.lexicon import Lexicon
 from mtplug.moses.tokens import Factors
+from mtplug.support.arrays import Bytes, Numbers, Offsets
 from mtplug.support.kernels import helper, loop
 from mtplug.tagging import matches, scanning
-from mtplug.tagging.matches import UNLISTED, Bytes, Candidates, Matches, Numbers, Offsets
+from mtplug.tagging.matches import UNLISTED, Candidates, Matches
 from mtplug.tagging.scanning import PADDING, Tokens
 from mtplug.tagging.vocabulary import JOINING_HYPHEN, RESERVED, Vocabulary
 

@@ -8,10 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug.lexicon import Lexicon
-
-Bytes = NDArray[np.uint8]
-Offsets = NDArray[np.int64]
-Numbers = NDArray[np.int32]
+from mtplug.support.arrays import Bytes, Numbers, Offsets
 
 KINDS = ("particle", "literal", "prepositional", "expression")
 PARTICLE, LITERAL, PREPOSITIONAL, EXPRESSION = range(len(KINDS))

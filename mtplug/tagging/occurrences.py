@@ -9,17 +9,9 @@ import numpy as np
 from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath, read_lines
 from mtplug.moses.tokens import Factors
+from mtplug.support.arrays import Bytes, Numbers, Offsets
 from mtplug.tagging.matcher import Proposal
-from mtplug.tagging.matches import (
-    MAX_PHRASE_LENGTH,
-    REJECTED,
-    Bytes,
-    Candidates,
-    Matches,
-    Numbers,
-    Offsets,
-    text_ranges,
-)
+from mtplug.tagging.matches import MAX_PHRASE_LENGTH, REJECTED, Candidates, Matches, text_ranges
 from mtplug.tagging.scanning import BOUNDARY, CUT, Hashes
 from mtplug.tagging.tagger import Tagger, batches
 from mtplug.tagging.text.streaming import check_factors

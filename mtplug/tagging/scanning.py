@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from mtplug.support.arrays import Bytes, Numbers, Offsets
 from mtplug.support.kernels import helper, loop
-from mtplug.tagging.matches import Bytes, Numbers, Offsets
 
 Hashes = NDArray[np.uint64]
 

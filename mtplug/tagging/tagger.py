@@ -7,6 +7,7 @@ from mtplug.lexicon import Lexicon, load_lexicon
 from mtplug.lexicon.inflection import base_forms
 from mtplug.moses.tokeniser import ENGLISH_TOKEN, tokenise_english
 from mtplug.moses.tokens import Factors, escape, split_tokens, unescape
+from mtplug.support.arrays import Bytes, Offsets
 from mtplug.support.errors import InputError
 from mtplug.tagging import decision
 from mtplug.tagging.clinging import loosen
@@ -16,10 +17,8 @@ from mtplug.tagging.matches import (
     KINDS,
     REJECTED,
     UNLISTED,
-    Bytes,
     Candidates,
     Matches,
-    Offsets,
     PhrasalVerb,
     TaggedText,
     text_ranges,

@@ -6,8 +6,9 @@ from itertools import chain
 import numpy as np
 
 from mtplug.moses.tokens import Factors, escape
+from mtplug.support.arrays import Bytes, Offsets
 from mtplug.tagging import scanning
-from mtplug.tagging.matches import Bytes, Offsets, line_ranges
+from mtplug.tagging.matches import line_ranges
 from mtplug.tagging.scanning import Tokens
 
 # In the order of scanning.UNKNOWN to scanning.POSSESSIVE. No token holds a space, and a gap in

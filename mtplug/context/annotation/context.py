@@ -16,7 +16,7 @@ from mtplug.context.annotation.text import NumberedText, Spool
 from mtplug.context.linear.judge import LinearJudge
 from mtplug.context.linear.model import ContextModel
 from mtplug.context.models import as_context_model
-from mtplug.context.rows import PhraseRows, Singles
+from mtplug.context.rows import PhraseRows
 from mtplug.io.guard import guarded
 from mtplug.io.reading import BLOCK_BYTES, StrPath, read_blocks
 from mtplug.lexicon import Lexicon
@@ -28,6 +28,7 @@ from mtplug.moses.table.batch import Batch, Tally
 from mtplug.moses.table.filtering import split_row, usable_rows
 from mtplug.moses.table.new_scores import MAX_VALUE
 from mtplug.moses.tokens import Factors, split_tokens
+from mtplug.support.arrays import Singles
 from mtplug.support.errors import InputError
 from mtplug.tagging import Tagger
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.context.rows import Numbers, Singles
+from mtplug.support.arrays import Numbers, Singles
 from mtplug.support.kernels import inlined, vectorised
 
 # A row of the token table: the choice to make, then hashes of the token's traits.

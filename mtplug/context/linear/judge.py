@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from mtplug.context.linear.classifier import CHOICE, probabilities
 from mtplug.context.linear.model import ContextModel
 from mtplug.context.linear.sentences import Sentences, translations
-from mtplug.context.rows import Judged, PhraseRows, Placed, Singles, Span
+from mtplug.context.rows import Judged, PhraseRows, Placed, Span
+from mtplug.support.arrays import Singles
 from mtplug.tagging import PhrasalVerb
 
 _SMALLEST_SHARE = 1e-7

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from mtplug.context.linear.classifier import MAX_OPTIONS, PARTS, WEIGHTS, Options
-from mtplug.context.rows import Singles
 from mtplug.io import archives
+from mtplug.support.arrays import Singles
 
 KIND, VERSION = "context", 1
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from mtplug.context.linear.classifier import CHOICE, REACH, TOKEN_COLUMNS, UNIT, WORD
-from mtplug.context.rows import Numbers
+from mtplug.support.arrays import Numbers
 from mtplug.tagging import PhrasalVerb
 
 STEM_LETTERS, ENDING_LETTERS = 5, 2

@@ -17,10 +17,10 @@ from mtplug.context.linear.sentences import (
     hash_of,
     translations,
 )
-from mtplug.context.rows import Numbers
 from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import raw_output
+from mtplug.support.arrays import Numbers
 from mtplug.support.progress import progress
 from mtplug.tagging import Tagger
 

@@ -23,8 +23,8 @@ from mtplug.context.network.pieces import (
     target_pieces,
 )
 from mtplug.context.network.softmax import Groups
-from mtplug.context.rows import Numbers
 from mtplug.moses.alignment import AlignedPair
+from mtplug.support.arrays import Numbers
 from mtplug.tagging import PhrasalVerb
 
 #: Longer sentences are left out, as Moses' training leaves them out.

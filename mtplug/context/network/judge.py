@@ -5,7 +5,6 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mtplug.context.network.layers import numbers
 from mtplug.context.network.model import ContextNetwork, Targets
@@ -13,10 +12,10 @@ from mtplug.context.network.offers import new_spans
 from mtplug.context.network.pairs import Pairs, pasts, read_pairs, sum_runs, verb_places
 from mtplug.context.network.pieces import AUXILIARIES, source_types
 from mtplug.context.network.rescoring import Chart, NetworkRescorer
-from mtplug.context.rows import Judged, Numbers, PhraseRows, Placed, Singles, Span
+from mtplug.context.rows import Judged, PhraseRows, Placed, Span
+from mtplug.support.arrays import Flags, Numbers, Singles
 from mtplug.tagging import PhrasalVerb
 
-Flags = NDArray[np.bool_]
 #: Each column, with the weight that tuning starts from beside Moses' default weights.
 _START = {
     "choice": 0.35,

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtplug.context.rows import Numbers, Singles
+from mtplug.support.arrays import Numbers, Singles
 from mtplug.support.kernels import inlined, vectorised
 
 Backward = Callable[[Singles], Singles]

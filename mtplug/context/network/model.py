@@ -34,8 +34,8 @@ from mtplug.context.network.pieces import (
     source_pieces,
     target_pieces,
 )
-from mtplug.context.rows import Numbers, Singles
 from mtplug.io import archives
+from mtplug.support.arrays import Numbers, Singles
 
 KIND, VERSION = "context", 2
 _FUNCTION_WORD_SHARE = math.log(0.005)

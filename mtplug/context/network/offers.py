@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mtplug.context.network.model import ContextNetwork
-from mtplug.context.rows import PhraseRows, Singles, Span
+from mtplug.context.rows import PhraseRows, Span
 from mtplug.moses.table.filtering import STANDARD_SCORES
+from mtplug.support.arrays import Singles
 from mtplug.tagging import PhrasalVerb
 
 _OFFERS = 12

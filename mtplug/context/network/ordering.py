@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtplug.context.network.pairs import JUMPS, jump_class
-from mtplug.context.rows import Numbers, Singles
+from mtplug.support.arrays import Numbers, Singles
 from mtplug.support.kernels import vectorised
 
 #: A pointer is a query for the tokens' keys, a score for each jump, and one for a covered token.

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug.context.network.pieces import OPTION_WORDS
-from mtplug.context.rows import Numbers, Singles
+from mtplug.support.arrays import Numbers, Singles
 from mtplug.support.kernels import inlined, kernel
 from mtplug.tagging import PhrasalVerb
 

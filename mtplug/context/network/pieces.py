@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mtplug.context.network.layers import NO_PIECE
-from mtplug.context.rows import Numbers
 from mtplug.lexicon.irregular import PAST_FORMS
+from mtplug.support.arrays import Numbers
 from mtplug.support.kernels import inlined, kernel
 from mtplug.tagging import PhrasalVerb
 

@@ -13,7 +13,7 @@ from mtplug.context.network.layers import numbers
 from mtplug.context.network.model import ContextNetwork, Targets
 from mtplug.context.network.ordering import Paths, follow
 from mtplug.context.network.pairs import PAST_COLUMNS, VERB_DISTANCE, pasts, sum_runs
-from mtplug.context.rows import Numbers, Singles
+from mtplug.support.arrays import Numbers, Singles
 from mtplug.support.kernels import kernel
 
 _MIXERS = np.random.default_rng(0).integers(1 << 62, size=PAST_COLUMNS + 2)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtplug.context.network.layers import Learner, sum_pieces
-from mtplug.context.rows import Numbers, Singles
+from mtplug.support.arrays import Numbers, Singles
 from mtplug.support.kernels import kernel, vectorised
 
 _COMMONEST, _WINDOW, _SHARED = 10, 10, 160

@@ -19,10 +19,10 @@ from mtplug.context.network.model import ContextNetwork, Prediction, Sizes, Targ
 from mtplug.context.network.ordering import Paths, follow
 from mtplug.context.network.pairs import JUMP, PARTNER, PAST_WORDS
 from mtplug.context.network.softmax import Groups, SampledSoftmax
-from mtplug.context.rows import Numbers
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import raw_output
 from mtplug.lexicon import Lexicon
+from mtplug.support.arrays import Numbers
 from mtplug.support.progress import progress
 from mtplug.tagging import Tagger
 

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from mtplug.entailment.arrays import Floats
 from mtplug.entailment.evaluation.labelled import LabelledPairs, read_labelled
 from mtplug.entailment.evaluation.metrics import always_yes, evaluate, mcnemar
 from mtplug.entailment.model_file import load_model
 from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.io.rendering import TextTable, as_text
+from mtplug.support.arrays import Singles
 
 
 def compare_systems(
-    systems: dict[str, Floats], gold: LabelledPairs, *, covered_only: bool = False, seed: int = 1
+    systems: dict[str, Singles], gold: LabelledPairs, *, covered_only: bool = False, seed: int = 1
 ) -> dict[str, Any]:
     """Judge several systems' scores for the same pairs, and test each against the first."""
     known = ~np.isnan(np.stack(list(systems.values())))

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtplug.entailment.arrays import Flags
 from mtplug.entailment.pairs import parse_pairs, write_for_spreadsheet
 from mtplug.io.guard import guarded, record_input
 from mtplug.io.reading import StrPath, read_text
 from mtplug.io.sheets import YES_OR_NO, Row
+from mtplug.support.arrays import Flags
 from mtplug.support.errors import InputError
 
 Votes = dict[tuple[str, str], list[bool]]

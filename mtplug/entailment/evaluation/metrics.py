@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import bdtr
 
-from mtplug.entailment.arrays import Doubles, Flags, Ints
+from mtplug.support.arrays import Doubles, Flags, Ints
 from mtplug.support.errors import InputError
 
 FOLDS = 10

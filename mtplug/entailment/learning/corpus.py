@@ -8,10 +8,10 @@ from itertools import count
 import numpy as np
 from scipy import linalg, sparse
 
-from mtplug.entailment.arrays import Floats, Ints, Sparse
 from mtplug.entailment.learning.links import first_factor
 from mtplug.entailment.learning.vectors import Vectors
 from mtplug.entailment.vocabulary import fold
+from mtplug.support.arrays import Ints, Singles, Sparse
 from mtplug.support.errors import InputError
 
 WIDTH = 200
@@ -89,7 +89,7 @@ def _positive_pmi(together: Sparse) -> Sparse:
     return cells.tocsr()
 
 
-def _reduce(matrix: Sparse, seed: int) -> Floats:
+def _reduce(matrix: Sparse, seed: int) -> Singles:
     """U·√Σ of a randomised truncated SVD."""
     width = min(WIDTH, *matrix.shape)
     probe = np.random.default_rng(seed).standard_normal((matrix.shape[0], width + 20), np.float32)
@@ -98,5 +98,5 @@ def _reduce(matrix: Sparse, seed: int) -> Floats:
         probe = matrix @ basis
     squares, axes = np.linalg.eigh((probe.T @ probe).astype(float))
     scaled = axes[:, -width:] / np.maximum(squares[-width:], 1e-9) ** 0.25
-    reduced: Floats = probe @ scaled.astype(np.float32)
+    reduced: Singles = probe @ scaled.astype(np.float32)
     return reduced

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtplug.entailment.arrays import Doubles, Floats, Ints
+from mtplug.support.arrays import Doubles, Ints, Singles
 from mtplug.support.kernels import inlined, vectorised
 
 
@@ -13,7 +13,7 @@ class Ties(NamedTuple):
 
     starts: Ints
     neighbours: Ints
-    strengths: Floats
+    strengths: Singles
 
 
 class Groups(NamedTuple):
@@ -26,9 +26,9 @@ class Groups(NamedTuple):
 class Quadratic(NamedTuple):
     """The objective as a function of the codes, while the atoms stand still."""
 
-    slopes: Floats
+    slopes: Singles
     """Each word's products with the atoms, less its sparsity penalty. The descent uses it up."""
-    grams: Floats
+    grams: Singles
     """For each language, the atoms' products with each other."""
     languages: Ints
     """Each word's place in `grams`."""
@@ -36,13 +36,15 @@ class Quadratic(NamedTuple):
 
 
 @inlined
-def _subtract(total: Floats, factor: np.float32, row: Floats) -> None:
+def _subtract(total: Singles, factor: np.float32, row: Singles) -> None:
     for k in range(len(total)):
         total[k] -= factor * row[k]
 
 
 @inlined
-def _sweep(code: Floats, slope: Floats, gram: Floats, pull: Floats, tie: np.float32) -> np.float32:
+def _sweep(
+    code: Singles, slope: Singles, gram: Singles, pull: Singles, tie: np.float32
+) -> np.float32:
     """Step along each coordinate of one code. Returns the steepest slope that it met."""
     # Tightly tied words creep towards their optimum in turns; over-relaxing cures that.
     coupling = tie / (1 + tie)
@@ -60,7 +62,7 @@ def _sweep(code: Floats, slope: Floats, gram: Floats, pull: Floats, tie: np.floa
 
 @vectorised
 def _descend_group(
-    codes: Floats, objective: Quadratic, words: Ints, pull: Floats, tolerance: float, sweeps: int
+    codes: Singles, objective: Quadratic, words: Ints, pull: Singles, tolerance: float, sweeps: int
 ) -> None:
     slopes, grams, ties = objective.slopes, objective.grams, objective.ties
     for word in words:
@@ -84,7 +86,7 @@ def _descend_group(
 
 @vectorised
 def descend_codes(
-    codes: Floats, objective: Quadratic, groups: Groups, tolerance: float, sweeps: int
+    codes: Singles, objective: Quadratic, groups: Groups, tolerance: float, sweeps: int
 ) -> None:
     """Sweep over each group's codes, in place, until no slope is steeper than `tolerance`."""
     pull = np.empty(codes.shape[1], np.float32)
@@ -94,7 +96,7 @@ def descend_codes(
 
 
 @vectorised
-def code_products(codes: Floats, vectors: Floats) -> tuple[Floats, Floats]:
+def code_products(codes: Singles, vectors: Singles) -> tuple[Singles, Singles]:
     """`codes.T @ codes` and `codes.T @ vectors`, skipping the zeros."""
     size = codes.shape[1]
     usage = np.zeros((size, size), np.float32)
@@ -108,7 +110,7 @@ def code_products(codes: Floats, vectors: Floats) -> tuple[Floats, Floats]:
 
 
 @vectorised
-def descend_atoms(atoms: Floats, usage: Doubles, targets: Doubles, sweeps: int) -> None:
+def descend_atoms(atoms: Singles, usage: Doubles, targets: Doubles, sweeps: int) -> None:
     """Move each atom in turn to its best place within the unit ball."""
     for _ in range(sweeps):
         for k in range(len(atoms)):
@@ -121,7 +123,7 @@ def descend_atoms(atoms: Floats, usage: Doubles, targets: Doubles, sweeps: int) 
 
 
 @vectorised
-def disagreement(codes: Floats, ties: Ties) -> float:
+def disagreement(codes: Singles, ties: Ties) -> float:
     """The objective's link term."""
     starts, neighbours, strengths = ties
     total = 0.0

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from scipy import sparse
 
-from mtplug.entailment.arrays import Sparse
 from mtplug.entailment.pairs import parse_pairs
 from mtplug.entailment.vocabulary import UNKNOWN, Vocabulary
 from mtplug.io.guard import guarded
@@ -16,6 +15,7 @@ from mtplug.io.reading import StrPath, read_blocks, read_lines, read_text
 from mtplug.io.sheets import Row, find_separator
 from mtplug.moses.alignment import AlignedPair
 from mtplug.moses.tokens import Factors, split_tokens
+from mtplug.support.arrays import Sparse
 from mtplug.support.errors import InputError
 
 # The weight of each (source word, target word): a count or a probability.

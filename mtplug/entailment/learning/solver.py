@@ -17,11 +17,11 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from threadpoolctl import threadpool_limits
 
-from mtplug.entailment.arrays import Doubles, Floats, Ints, Sparse
 from mtplug.entailment.learning import descent
 from mtplug.entailment.learning.descent import Groups, Quadratic, Ties
 from mtplug.entailment.learning.settings import Settings
 from mtplug.entailment.learning.vectors import unit_rows
+from mtplug.support.arrays import Doubles, Ints, Singles, Sparse
 from mtplug.support.errors import InputError
 from mtplug.support.progress import progress
 from mtplug.support.threads import map_in_order
@@ -38,8 +38,8 @@ _MOMENTUM = 0.8
 class Factorisation:
     """What `factorise` returns: each language's codes (words × K) and atoms (K × width)."""
 
-    codes: list[Floats]
-    atoms: list[Floats]
+    codes: list[Singles]
+    atoms: list[Singles]
     objectives: list[float]
     """The objective after each round, as a mean over all words."""
     converged: bool
@@ -49,7 +49,7 @@ class _Problem:
     """The objective, with the words of all languages numbered in one run."""
 
     def __init__(
-        self, vectors: Sequence[Floats], links: Sparse, settings: Settings, threads: int | None
+        self, vectors: Sequence[Singles], links: Sparse, settings: Settings, threads: int | None
     ) -> None:
         self.vectors, self.sparsities, self.threads = vectors, settings.sparsities, threads
         sizes = [len(side) for side in vectors]
@@ -67,13 +67,15 @@ class _Problem:
         self.bounds = np.concatenate([[0], np.cumsum(np.bincount(labels))])
         self.energy = sum(np.einsum("ij,ij->i", x, x).sum(dtype=float) for x in vectors) / 2
 
-    def _rows(self, chunk: tuple[int, int], table: Floats) -> tuple[Floats, Floats]:
+    def _rows(self, chunk: tuple[int, int], table: Singles) -> tuple[Singles, Singles]:
         """A chunk's vectors, and its rows of a table that has one for every word."""
         side, row = chunk
         vectors = self.vectors[side][row : row + _CHUNK]
         return vectors, table[self.offsets[side] + row :][: len(vectors)]
 
-    def fit_codes(self, codes: Floats, atoms: list[Floats], tolerance: float, sweeps: int) -> None:
+    def fit_codes(
+        self, codes: Singles, atoms: list[Singles], tolerance: float, sweeps: int
+    ) -> None:
         slopes = np.empty_like(codes)
         grams = np.stack([side @ side.T for side in atoms])
         objective = Quadratic(slopes, grams, self.sides, self.ties)
@@ -90,12 +92,12 @@ class _Problem:
         list(map_in_order(correlate, self.chunks, self.threads))
         list(map_in_order(descend, range(0, len(self.bounds) - 1, _CHUNK), self.threads))
 
-    def products(self, codes: Floats) -> list[tuple[Doubles, Doubles]]:
+    def products(self, codes: Singles) -> list[tuple[Doubles, Doubles]]:
         """AᵀA and AᵀX of each language: all that the atoms' step needs to know of the words."""
         size = codes.shape[1]
         sums = [(np.zeros((size, size)), np.zeros((size, x.shape[1]))) for x in self.vectors]
 
-        def multiply(chunk: tuple[int, int]) -> tuple[Floats, Floats]:
+        def multiply(chunk: tuple[int, int]) -> tuple[Singles, Singles]:
             vectors, rows = self._rows(chunk, codes)
             return descent.code_products(rows, vectors)
 
@@ -105,7 +107,7 @@ class _Problem:
                 total += term
         return sums
 
-    def fit_atoms(self, codes: Floats, atoms: list[Floats], random: np.random.Generator) -> float:
+    def fit_atoms(self, codes: Singles, atoms: list[Singles], random: np.random.Generator) -> float:
         """Improve the atoms in place, and return the mean objective."""
         total = self.energy + descent.disagreement(codes, self.ties)
         for side, (usage, targets) in enumerate(self.products(codes)):
@@ -116,28 +118,31 @@ class _Problem:
             total += self.sparsities[side] * self.split(codes)[side].sum(1).sum(dtype=float)
         return float(total / self.size)
 
-    def split(self, codes: Floats) -> list[Floats]:
+    def split(self, codes: Singles) -> list[Singles]:
         return [codes[start:end] for start, end in pairwise(self.offsets)]
 
 
 def _redraw_unused(
-    atoms: Floats, usage: Doubles, vectors: Floats, random: np.random.Generator
+    atoms: Singles, usage: Doubles, vectors: Singles, random: np.random.Generator
 ) -> None:
     unused = np.flatnonzero(usage.diagonal() == 0)
     atoms[unused] = unit_rows(vectors[random.integers(len(vectors), size=len(unused))])
 
 
 def _warm_up(
-    vectors: Sequence[Floats], pool: Sequence[Ints], settings: Settings, random: np.random.Generator
-) -> list[Floats]:
+    vectors: Sequence[Singles],
+    pool: Sequence[Ints],
+    settings: Settings,
+    random: np.random.Generator,
+) -> list[Singles]:
     """Learn atoms from mini-batches. Linked words are joined end to end, so both sides agree."""
     size = min(len(pool[0]), _WARM_UP_WORDS_PER_ATOM * settings.dimensions, _CHUNK)
     order = cycle(random.permutation(len(pool[0])).tolist())
 
-    def draw(count: int) -> Floats:
+    def draw(count: int) -> Singles:
         chosen = np.fromiter(order, int, count)
         parts = [x[rows[chosen]] for x, rows in zip(vectors, pool, strict=True)]
-        batch: Floats = parts[0] if len(parts) == 1 else np.hstack(parts) * 0.5**0.5
+        batch: Singles = parts[0] if len(parts) == 1 else np.hstack(parts) * 0.5**0.5
         return batch
 
     atoms = unit_rows(draw(settings.dimensions))
@@ -160,7 +165,7 @@ def _warm_up(
 
 
 def _descend(
-    problem: _Problem, atoms: list[Floats], settings: Settings, random: np.random.Generator
+    problem: _Problem, atoms: list[Singles], settings: Settings, random: np.random.Generator
 ) -> Factorisation:
     codes = np.zeros((problem.size, settings.dimensions), np.float32)
     objectives: list[float] = []
@@ -186,7 +191,7 @@ def _descend(
     return Factorisation(problem.split(codes), atoms, objectives, converged)
 
 
-def _check(vectors: Sequence[Floats], links: Sparse, settings: Settings) -> None:
+def _check(vectors: Sequence[Singles], links: Sparse, settings: Settings) -> None:
     if len(vectors) != (1 if links is None else 2):
         raise InputError("give one matrix of vectors, or two and the links between their rows")
     if not all(x.ndim == 2 and x.size and np.isfinite(x.sum(1)).all() for x in vectors):
@@ -206,7 +211,7 @@ def _check(vectors: Sequence[Floats], links: Sparse, settings: Settings) -> None
 
 
 def factorise(
-    vectors: Sequence[Floats],
+    vectors: Sequence[Singles],
     links: Sparse = None,
     settings: Settings | None = None,
     *,

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from mtplug.entailment.arrays import Doubles, Floats
 from mtplug.entailment.codes import Codes
 from mtplug.entailment.learning.links import Links, link_matrix
 from mtplug.entailment.learning.settings import Settings
 from mtplug.entailment.learning.solver import factorise
 from mtplug.entailment.learning.vectors import LENGTH, Vectors, standardise
 from mtplug.entailment.model import Model
+from mtplug.support.arrays import Doubles, Singles
 from mtplug.support.errors import InputError
 from mtplug.version import __version__
 
@@ -19,13 +19,13 @@ _TYPICAL_RANK = 5000
 _GENERALITY_PER_LOG = 0.3
 
 
-def generality_from(frequencies: Doubles) -> Floats:
+def generality_from(frequencies: Doubles) -> Singles:
     """Commoner words are broader. Both languages are centred on words of the same rank."""
     typical = np.sort(frequencies)[::-1][min(_TYPICAL_RANK, len(frequencies) // 2)]
     return np.asarray(_GENERALITY_PER_LOG * np.log(frequencies / typical), np.float32)
 
 
-def _codes(vectors: Vectors, weights: Floats) -> Codes:
+def _codes(vectors: Vectors, weights: Singles) -> Codes:
     frequencies = vectors.frequencies
     generality = None if frequencies is None else generality_from(frequencies)
     # Eleven significant bits lose nothing that the descent had settled, and compress well.

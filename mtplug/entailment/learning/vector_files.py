@@ -8,10 +8,10 @@ from typing import BinaryIO
 
 import numpy as np
 
-from mtplug.entailment.arrays import Floats
 from mtplug.entailment.learning.vectors import Vectors, frequencies_from_order
 from mtplug.io.guard import guarded
 from mtplug.io.reading import BLOCK_BYTES, MAX_LINE_BYTES, StrPath, open_input, without_bom
+from mtplug.support.arrays import Singles
 from mtplug.support.errors import InputError
 
 MAX_WIDTH = 20_000
@@ -22,7 +22,7 @@ _NUMBER = re.compile(rb"[-+]?(?:(?:\d+(?:[.,]\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf|
 _UNCUT_BYTES = 48
 _FORMATS = "give word2vec, GloVe or fastText .vec vectors: on each line a word, then its numbers"
 
-_Part = tuple[list[bytes], Floats]
+_Part = tuple[list[bytes], Singles]
 
 
 def _fields(line: bytes) -> list[bytes]:
@@ -39,7 +39,7 @@ def _shown(field: bytes) -> str:
     return repr(field.decode(errors="replace")[:40])
 
 
-def _irregular_row(line: bytes, width: int, path: StrPath, number: int) -> tuple[bytes, Floats]:
+def _irregular_row(line: bytes, width: int, path: StrPath, number: int) -> tuple[bytes, Singles]:
     """Read a row whose word holds spaces, as some of GloVe's do, or say what is wrong with it."""
     fields = _fields(line)
     word, found = _shown(fields[0]), _numbers_at_end(fields)

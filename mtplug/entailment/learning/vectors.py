@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from mtplug.entailment.arrays import Doubles, Floats
 from mtplug.entailment.vocabulary import Vocabulary
+from mtplug.support.arrays import Doubles, Singles
 from mtplug.support.errors import InputError
 
 LENGTH = 5.0
@@ -19,7 +19,7 @@ class Vectors:
     """Dense vectors, a row of `matrix` a word. With `frequencies`, the commonest come first."""
 
     words: Sequence[str]
-    matrix: Floats
+    matrix: Singles
     frequencies: Doubles | None = None
     """Counts or shares, or None if nothing is known of them."""
 
@@ -50,18 +50,18 @@ def frequencies_from_order(words: Sequence[str]) -> Doubles | None:
     return None
 
 
-def unit_rows(rows: Floats) -> Floats:
-    scaled: Floats = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+def unit_rows(rows: Singles) -> Singles:
+    scaled: Singles = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
     return scaled
 
 
-def standardise(matrix: Floats, length: float = LENGTH) -> Floats:
+def standardise(matrix: Singles, length: float = LENGTH) -> Singles:
     """Centre vectors and give them one length, so that one sparsity suits anyone's vectors.
 
     A row of zeros says nothing of its word, and stays zero. A lone row is not centred.
     """
     present = matrix.any(axis=1)
-    scaled: Floats = np.divide(matrix, max(matrix.max(), -matrix.min()) or 1, dtype=np.float32)
+    scaled: Singles = np.divide(matrix, max(matrix.max(), -matrix.min()) or 1, dtype=np.float32)
     if present.sum() > 1:
         scaled -= scaled.sum(axis=0, dtype=float).astype(np.float32) / present.sum()
     norms = np.sqrt(np.einsum("ij,ij->i", scaled, scaled))

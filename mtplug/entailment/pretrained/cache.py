@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from mtplug.entailment.arrays import Floats
+from mtplug.support.arrays import Singles
 from mtplug.support.errors import InputError
 from mtplug.support.progress import progress
 
@@ -26,7 +26,7 @@ def cache_file() -> Path:
 
 def cached_rows(
     job: str,
-    compute: Callable[[Sequence[str]], Floats],
+    compute: Callable[[Sequence[str]], Singles],
     texts: Sequence[str],
     stored_as: DTypeLike,
     label: str,

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mtplug.entailment.arrays import Floats, Sparse
 from mtplug.entailment.pretrained.cache import cached_rows
 from mtplug.entailment.vocabulary import UNKNOWN, Vocabulary
 from mtplug.io.reading import StrPath
+from mtplug.support.arrays import Singles, Sparse
 from mtplug.support.encoders import Encoder
 from mtplug.support.errors import InputError
 
@@ -20,7 +20,7 @@ _NOUNS = 14_000
 _ANSWERS = 100
 
 
-def _answer(model: Encoder, questions: Sequence[str]) -> Floats:
+def _answer(model: Encoder, questions: Sequence[str]) -> Singles:
     """For each question, the likeliest pieces at its mask, followed by their probabilities."""
     import torch
 

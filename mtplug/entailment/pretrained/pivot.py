@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from mtplug.entailment.arrays import Floats, Ints, Sparse
 from mtplug.entailment.learning.settings import Settings
 from mtplug.entailment.learning.solver import Factorisation, factorise
 from mtplug.entailment.learning.vectors import standardise, unit_rows
+from mtplug.support.arrays import Ints, Singles, Sparse
 from mtplug.support.progress import progress
 
 _WIDTH = 256
@@ -41,35 +41,35 @@ _BREADTH_OF_EXPRESSIONS = 3.0
 class Meanings(NamedTuple):
     """What is known of some words before their codes are cut to length."""
 
-    strengths: Floats
+    strengths: Singles
     """Words × dimensions. Each row sums to 1."""
-    generality: Floats
-    breadth: Floats
+    generality: Singles
+    breadth: Singles
     """How far each code may grow. It is the generality, but for expressions."""
 
 
-def _shares(rows: Floats) -> Floats:
-    shares: Floats = rows / np.maximum(rows.sum(axis=1, keepdims=True), 1e-12)
+def _shares(rows: Singles) -> Singles:
+    shares: Singles = rows / np.maximum(rows.sum(axis=1, keepdims=True), 1e-12)
     return shares
 
 
-def _parts(rows: Floats) -> list[Floats]:
+def _parts(rows: Singles) -> list[Singles]:
     return np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
 
 
-def _relative(rows: Floats) -> Floats:
-    relative: Floats = rows / np.maximum(rows.max(axis=1, keepdims=True), 1e-12)
+def _relative(rows: Singles) -> Singles:
+    relative: Singles = rows / np.maximum(rows.max(axis=1, keepdims=True), 1e-12)
     return relative
 
 
-def _strongest(rows: Floats, counts: Ints | int) -> Floats:
+def _strongest(rows: Singles, counts: Ints | int) -> Singles:
     """Set all but some of each row's largest values to 0."""
     weakest = np.sort(rows)[np.arange(len(rows)), -np.minimum(counts, rows.shape[1])]
-    kept: Floats = rows * (rows >= weakest[:, None])
+    kept: Singles = rows * (rows >= weakest[:, None])
     return kept
 
 
-def _memberships(categories: Sparse, size: int) -> Floats:
+def _memberships(categories: Sparse, size: int) -> Singles:
     """A dimension for each of the largest categories, held by the words that it suits best."""
     members = categories.sum(axis=0)
     largest = np.argsort(-members, kind="stable")[:size]
@@ -77,14 +77,14 @@ def _memberships(categories: Sparse, size: int) -> Floats:
     return _strongest(telling.astype(np.float32), _CATEGORIES_A_WORD)
 
 
-def _with_members(own: Floats, categories: Sparse) -> Floats:
+def _with_members(own: Singles, categories: Sparse) -> Singles:
     """Add to each dimension of a word how likely that dimension's nouns are to be its members."""
     nouns = _shares(own**2) * (categories.sum(axis=1) > 0)[:, None]
     inherited = categories.T @ nouns / (nouns.sum(axis=0) + 1)
     return _shares(np.sqrt(own) + _MEMBER_WEIGHT * np.sqrt(inherited))
 
 
-def _generality(vectors: Floats, categories: Sparse) -> Floats:
+def _generality(vectors: Singles, categories: Sparse) -> Singles:
     """The log of a word's number of members, plus what a ridge regression expects of that.
 
     The regression speaks for words that the masked model cannot name, being several pieces long.
@@ -96,7 +96,7 @@ def _generality(vectors: Floats, categories: Sparse) -> Floats:
     return np.asarray(counted + _REGRESSION_WEIGHT * expected, np.float32)
 
 
-def _resemblance(vectors: Floats, atoms: Floats) -> Floats:
+def _resemblance(vectors: Singles, atoms: Singles) -> Singles:
     """Strengths straight from the encoder: how near each vector is to each dimension's atom."""
     return _shares(np.maximum(vectors @ atoms.T, 0) ** _SHARPNESS)
 
@@ -105,15 +105,15 @@ def _resemblance(vectors: Floats, atoms: Floats) -> Floats:
 class Pivot:
     """The English words through which all others get their meanings."""
 
-    vectors: Floats
-    atoms: Floats
+    vectors: Singles
+    atoms: Singles
     """What each dimension stands for, in the encoder's space."""
     meanings: Meanings
     descent: Factorisation
 
     @classmethod
     def learn(
-        cls, encoded: Floats, categories: Sparse, settings: Settings, threads: int | None
+        cls, encoded: Singles, categories: Sparse, settings: Settings, threads: int | None
     ) -> "Pivot":
         vectors = standardise(encoded, 1)
         axes = np.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -_WIDTH:]
@@ -125,7 +125,7 @@ class Pivot:
         meanings = Meanings(_with_members(own, categories), generality, generality)
         return cls(vectors, unit_rows(own.T**2 @ vectors), meanings, descent)
 
-    def _translations(self, vectors: Floats, reference: Floats) -> Sparse:
+    def _translations(self, vectors: Singles, reference: Singles) -> Sparse:
         """Shares of each word's nearest English words, discounting those near to everything."""
         count = min(_NEIGHBOURS, len(reference), len(self.vectors))
         crowding = [
@@ -141,7 +141,7 @@ class Pivot:
             blocks.append(sparse.csr_array(cells, shape=closeness.shape))
         return sparse.vstack(blocks, format="csr")
 
-    def translate(self, encoded: Floats, start: int = 0) -> Meanings:
+    def translate(self, encoded: Singles, start: int = 0) -> Meanings:
         """The meanings of one language's words from `start` on. The commonest come first."""
         every = standardise(encoded, 1)
         vectors = every[start:]
@@ -155,7 +155,7 @@ class Pivot:
         generality = translations @ self.meanings.generality * np.sqrt(as_common, dtype=np.float32)
         return Meanings(_shares(strengths), generality, generality)
 
-    def paraphrase(self, contrasts: Floats) -> Meanings:
+    def paraphrase(self, contrasts: Singles) -> Meanings:
         """The meanings of expressions, which are less sure than a word's and so get long codes."""
         typical = np.full(len(contrasts), np.median(self.meanings.generality), np.float32)
         breadth = np.full_like(typical, _BREADTH_OF_EXPRESSIONS)

@@ -11,7 +11,6 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from mtplug.entailment.arrays import Floats, Sparse
 from mtplug.entailment.codes import Codes
 from mtplug.entailment.learning.links import Links, known_links, refuse_swapped
 from mtplug.entailment.learning.settings import Settings
@@ -28,6 +27,7 @@ from mtplug.entailment.vocabulary import UNKNOWN, Vocabulary
 from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import atomic_output
+from mtplug.support.arrays import Singles, Sparse
 from mtplug.support.encoders import Encoder
 from mtplug.support.errors import InputError, require_extra
 from mtplug.support.progress import progress
@@ -48,19 +48,19 @@ _LINK_WEIGHT = 3.0
 class _Language(NamedTuple):
     is_english: bool
     vocabulary: Vocabulary
-    vectors: Floats
+    vectors: Singles
     """A row for each word. The expressions, which come last in the vocabulary, have none."""
-    contrasts: Floats | None
+    contrasts: Singles | None
     """For each expression, what sets it apart from its first word."""
 
 
 class _Encoded(NamedTuple):
-    pivot_vectors: Floats
+    pivot_vectors: Singles
     categories: Sparse
     sides: list[_Language]
 
 
-def _embed(encoder: Encoder, texts: Sequence[str], label: str) -> Floats:
+def _embed(encoder: Encoder, texts: Sequence[str], label: str) -> Singles:
     """The vectors stay in half precision, since the encoder leaves little memory."""
     spaced = [text.replace("_", " ") for text in texts]
     job = f"mean {encoder.fingerprint}"
@@ -77,11 +77,11 @@ def _free_forms(encoder: Encoder, words: WordList) -> None:
             words.lemma_of[forms[place]] = forms[place]
 
 
-def _contrasts(encoder: Encoder, expressions: Sequence[str], centre: Floats) -> Floats:
+def _contrasts(encoder: Encoder, expressions: Sequence[str], centre: Singles) -> Singles:
     texts = [*expressions, *(expression.split()[0] for expression in expressions)]
     vectors = _embed(encoder, [f"to {text}" for text in texts], "expressions")
     whole, first = np.split(unit_rows(vectors - centre), 2)
-    contrasts: Floats = whole - _FIRST_WORD_SHARE * first
+    contrasts: Singles = whole - _FIRST_WORD_SHARE * first
     return contrasts
 
 

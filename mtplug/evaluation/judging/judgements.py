@@ -10,13 +10,13 @@ import numpy as np
 
 from mtplug.evaluation.judging.formats import VERDICTS, Key, Marks, key_beside, read_key, read_marks
 from mtplug.evaluation.metrics.formulas import ratio
-from mtplug.evaluation.metrics.numbering import Floats
 from mtplug.evaluation.report.tables import mark
 from mtplug.evaluation.results import JSON_VERSION, SystemScores
 from mtplug.evaluation.significance import DEFAULT_SAMPLES, Metric, assess
 from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.io.rendering import TextTable
+from mtplug.support.arrays import Doubles
 from mtplug.support.errors import InputError
 
 
@@ -103,7 +103,7 @@ def read_judgements(
     return Judgements(systems, len(table), len(unblinding.uses), list(filter(None, agreement)))
 
 
-def _verdict_table(key: Key, judges: Collection[Marks]) -> Floats:
+def _verdict_table(key: Key, judges: Collection[Marks]) -> Doubles:
     """For each judged use and system, each verdict's share of the judges, and a 1 to divide by."""
     table = np.zeros((len(key.uses), len(key.systems), len(VERDICTS), 2))
     for row, items in zip(table, key.uses, strict=True):

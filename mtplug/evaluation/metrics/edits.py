@@ -9,12 +9,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.evaluation.metrics.numbering import Ints, Segments
+from mtplug.evaluation.metrics.numbering import Segments
+from mtplug.support.arrays import Flags, Ints
 from mtplug.support.kernels import kernel, loop
 from mtplug.support.threads import map_in_order
 
 Tokens = NDArray[np.int32]
-Flags = NDArray[np.bool_]
 # Distances are kept only round the diagonal: where the columns of each row start and stop.
 Band = tuple[Ints, Ints]
 

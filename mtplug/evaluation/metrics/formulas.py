@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtplug.evaluation.metrics.conventions import Smoothing
-from mtplug.evaluation.metrics.numbering import Floats
+from mtplug.support.arrays import Doubles
 
 BLEU_ORDERS = 4
 NIST_ORDERS = 5
@@ -21,46 +21,46 @@ _NIST_BETA = -math.log(0.5) / math.log(1.5) / math.log(1.5)
 class WordCounts(NamedTuple):
     """Views of the columns that BLEU and NIST share. The last three have one for each order."""
 
-    reference_length: Floats
-    mean_reference_length: Floats
-    totals: Floats
-    matches: Floats
-    information: Floats
+    reference_length: Doubles
+    mean_reference_length: Doubles
+    totals: Doubles
+    matches: Doubles
+    information: Doubles
 
     @staticmethod
     def width(orders: int) -> int:
         return 2 + 3 * orders
 
     @classmethod
-    def of(cls, sums: Floats) -> "WordCounts":
+    def of(cls, sums: Doubles) -> "WordCounts":
         return cls(sums[..., 0], sums[..., 1], *np.split(sums[..., 2:], 3, axis=-1))
 
     @property
-    def length(self) -> Floats:
+    def length(self) -> Doubles:
         return self.totals[..., 0]
 
 
 class ByOrder(NamedTuple):
     """A metric's value for each order alone, and for all orders up to each."""
 
-    individual: Floats
-    cumulative: Floats
+    individual: Doubles
+    cumulative: Doubles
 
 
-def ratio(above: Floats, below: Floats) -> Floats:
+def ratio(above: Doubles, below: Doubles) -> Doubles:
     """A quotient that is 0 where there is nothing to divide by."""
     quotient = np.zeros(np.broadcast(above, below).shape)
     np.divide(above, below, out=quotient, where=below > 0)
     return quotient
 
 
-def brevity_penalty(counts: WordCounts) -> Floats:
+def brevity_penalty(counts: WordCounts) -> Doubles:
     """BLEU's penalty for an output that is shorter than its references."""
     penalty = np.exp(np.minimum(0, 1 - ratio(counts.reference_length, counts.length)))
     return np.where(counts.length > 0, penalty, 0.0)
 
 
-def bleu_orders(sums: Floats, smoothing: Smoothing) -> ByOrder:
+def bleu_orders(sums: Doubles, smoothing: Smoothing) -> ByOrder:
     """Precisions and BLEU, from 0 to 1.
 
     With smoothing, the k-th order that has no match counts 1/2^k of one. mteval also takes an
@@ -79,12 +79,12 @@ def bleu_orders(sums: Floats, smoothing: Smoothing) -> ByOrder:
     return ByOrder(np.exp(logs), np.exp(means) * brevity_penalty(counts)[..., None])
 
 
-def bleu(sums: Floats, smoothing: Smoothing) -> Floats:
+def bleu(sums: Doubles, smoothing: Smoothing) -> Doubles:
     """BLEU, from 0 to 100."""
     return 100 * bleu_orders(sums, smoothing).cumulative[..., BLEU_ORDERS - 1]
 
 
-def sentence_bleu(sums: Floats, smoothing: Smoothing) -> Floats:
+def sentence_bleu(sums: Doubles, smoothing: Smoothing) -> Doubles:
     """BLEU for single segments. sacreBLEU leaves out the orders that an output is too short for."""
     if smoothing != "exp":
         return bleu(sums, smoothing)
@@ -93,7 +93,7 @@ def sentence_bleu(sums: Floats, smoothing: Smoothing) -> Floats:
     return 100 * np.take_along_axis(cumulative, last_order[..., None], axis=-1)[..., 0]
 
 
-def nist_orders(sums: Floats) -> ByOrder:
+def nist_orders(sums: Doubles) -> ByOrder:
     """The information in the matched n-grams, for each n-gram of the output."""
     counts = WordCounts.of(sums)
     relative_length = np.minimum(ratio(counts.length, counts.mean_reference_length), 1)
@@ -103,18 +103,18 @@ def nist_orders(sums: Floats) -> ByOrder:
     return ByOrder(terms * penalty, np.cumsum(terms, axis=-1) * penalty)
 
 
-def nist(sums: Floats) -> Floats:
+def nist(sums: Doubles) -> Doubles:
     """NIST, as mteval defines it."""
     return nist_orders(sums).cumulative[..., NIST_ORDERS - 1]
 
 
-def length_ratio(sums: Floats) -> Floats:
+def length_ratio(sums: Doubles) -> Doubles:
     """The output's length over that of the references."""
     counts = WordCounts.of(sums)
     return ratio(counts.length, counts.reference_length)
 
 
-def chrf(sums: Floats) -> Floats:
+def chrf(sums: Doubles) -> Doubles:
     """chrF2, from 0 to 100, of the output's, the reference's and the matched n-grams."""
     ours, theirs, matched = np.split(sums, 3, axis=-1)
     orders = ((ours > 0) & (theirs > 0)).sum(axis=-1)
@@ -124,12 +124,12 @@ def chrf(sums: Floats) -> Floats:
     return 100 * ratio((1 + weight) * precision * recall, weight * precision + recall)
 
 
-def ter(sums: Floats) -> Floats:
+def ter(sums: Doubles) -> Doubles:
     """Edits as a percentage of the references' length. With no reference words, any edit is 100."""
     edits, length = sums[..., 0], sums[..., 1]
     return 100 * np.where(length > 0, ratio(edits, length), np.minimum(edits, 1))
 
 
-def accuracy(sums: Floats) -> Floats:
+def accuracy(sums: Doubles) -> Doubles:
     """Hits as a percentage of chances, and NaN where there is no chance."""
     return np.where(sums[..., 1] > 0, 100 * ratio(sums[..., 0], sums[..., 1]), np.nan)

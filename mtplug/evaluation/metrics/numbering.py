@@ -8,9 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug.evaluation.metrics.tokenizers import Split
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
+from mtplug.support.arrays import Ints
 
 _TOKEN_BYTES = 4
 

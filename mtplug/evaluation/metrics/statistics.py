@@ -19,13 +19,8 @@ from mtplug.evaluation.metrics.formulas import (
     chrf,
 )
 from mtplug.evaluation.metrics.ngrams import Shared, corpus_frequencies, shared_ngrams
-from mtplug.evaluation.metrics.numbering import (
-    Floats,
-    Ints,
-    Segments,
-    TokenNumbers,
-    encode_characters,
-)
+from mtplug.evaluation.metrics.numbering import Segments, TokenNumbers, encode_characters
+from mtplug.support.arrays import Doubles, Ints
 
 # multi-bleu starts its search for the closest reference from this length and this distance.
 _MULTI_BLEU_LIMIT = 9999
@@ -36,7 +31,7 @@ class Match(NamedTuple):
 
     ngrams: Shared
     counts: Ints
-    information: Floats
+    information: Doubles
 
 
 @dataclass(frozen=True)
@@ -90,7 +85,7 @@ class Tokenized:
                 counts[:, (word == empty) & (order == 1)] = 0
             yield Match(ngrams, counts, -np.log(frequencies[order - 1, at] / prefix) / math.log(2))
 
-    def statistics(self, orders: int = NIST_ORDERS) -> Floats:
+    def statistics(self, orders: int = NIST_ORDERS) -> Doubles:
         """What BLEU and NIST need, as (segments, outputs, columns of `WordCounts`)."""
         lengths = np.stack([corpus.lengths for corpus in self.outputs], axis=1)
         reference_lengths = np.stack([corpus.lengths for corpus in self.references], axis=1)
@@ -126,14 +121,14 @@ def _ngram_totals(lengths: Ints, orders: int) -> Ints:
     return totals
 
 
-def _sum_by_segment(ngrams: Shared, values: Ints | Floats) -> Floats:
+def _sum_by_segment(ngrams: Shared, values: Ints | Doubles) -> Doubles:
     """Sum (outputs, n-grams) to (segments of the block, outputs)."""
     size = ngrams.block.stop - ngrams.block.start
     sums = [np.bincount(ngrams.segment, row, size) for row in values]
     return np.array(sums, np.float64).T
 
 
-def _overlap(references: list[Segments], outputs: list[Segments], orders: int) -> Floats:
+def _overlap(references: list[Segments], outputs: list[Segments], orders: int) -> Doubles:
     """The output's, the reference's and the matched n-grams.
 
     The shape is (references, segments, outputs, those three, orders).
@@ -165,7 +160,7 @@ def chrf_statistics(
     convention: Convention,
     *,
     with_words: bool = False,
-) -> Floats:
+) -> Doubles:
     """What chrF needs, or chrF++, as (segments, outputs, columns), against the best reference."""
     fold: Callable[[str], str] = str.lower if convention.lowercase else str
     sides = references, outputs
@@ -179,13 +174,13 @@ def chrf_statistics(
         overlap = np.concatenate([overlap, _overlap(theirs, ours, CHRF_WORD_ORDERS)], axis=-1)
     flat = overlap.reshape(*overlap.shape[:3], -1)
     scores = np.where(convention.present(references).T[..., None], chrf(flat), -np.inf)
-    best: Floats = np.take_along_axis(flat, scores.argmax(axis=0)[None, ..., None], axis=0)[0]
+    best: Doubles = np.take_along_axis(flat, scores.argmax(axis=0)[None, ..., None], axis=0)[0]
     return best
 
 
 def ter_statistics(
     references: Sequence[Stream], outputs: Sequence[Stream], convention: Convention
-) -> Floats:
+) -> Doubles:
     """The fewest edits to any reference, and their mean length, as (segments, outputs, 2)."""
     from mtplug.evaluation.metrics.edits import count_edits
 

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from mtplug.evaluation.inputs.streams import Text
 from mtplug.evaluation.inputs.testset import TestSet
-from mtplug.evaluation.metrics.numbering import Floats
 from mtplug.evaluation.phrasal.adequacy.measure import Adequacy
 from mtplug.evaluation.phrasal.links import given_links
 from mtplug.evaluation.phrasal.source import Source, positions, require_english
 from mtplug.evaluation.phrasal.verdicts import Reason, Verdict
 from mtplug.evaluation.phrasal.words import Span, target_spans, target_tokens
 from mtplug.io.reading import StrPath
+from mtplug.support.arrays import Doubles
 from mtplug.tagging import Tagger
 
 SUBSETS = ("split", "adjacent", "idiomatic", "compositional")
@@ -87,7 +87,7 @@ class PhrasalAnalysis:
         chosen[[use.segment for use in uses]] = True
         return chosen
 
-    def hit_table(self, uses: Sequence[Use]) -> Floats:
+    def hit_table(self, uses: Sequence[Use]) -> Doubles:
         """Hits and chances, as (segments, outputs, 2). An unaligned use is no chance."""
         table = np.zeros((len(self.test_set), len(self.test_set.outputs), 2))
         for use in uses:
@@ -95,7 +95,7 @@ class PhrasalAnalysis:
             table[use.segment, :, 1] += use.aligned
         return table
 
-    def adequacy_table(self, uses: Sequence[Use]) -> Floats:
+    def adequacy_table(self, uses: Sequence[Use]) -> Doubles:
         """Adequate and judged uses, as (segments, outputs, 2)."""
         table = np.zeros((len(self.test_set), len(self.test_set.outputs), 2))
         for use in uses:

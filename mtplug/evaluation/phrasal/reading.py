@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from mtplug.evaluation.metrics.numbering import Floats, Ints
 from mtplug.evaluation.phrasal.learning.aligner import MAX_TOKENS, pair_keys
 from mtplug.evaluation.phrasal.learning.glossary import Glossary
 from mtplug.evaluation.phrasal.learning.spelling import (
@@ -17,6 +16,7 @@ from mtplug.evaluation.phrasal.learning.spelling import (
     segment_of_each,
 )
 from mtplug.evaluation.phrasal.source import Source, bare_verb, positions
+from mtplug.support.arrays import Doubles, Ints
 
 # For each use of a phrasal verb, positions among the `target_tokens` of one translation's line.
 Links = list[tuple[int, ...]]
@@ -29,16 +29,16 @@ class Reading(NamedTuple):
     text: Translations
     uses: Ints
     # How far the word is aligned to the phrasal verb, and to the rest of the sentence.
-    own: Floats
-    elsewhere: Floats
-    content: Floats
+    own: Doubles
+    elsewhere: Doubles
+    content: Doubles
     # Its row in `meanings`, and the number of examples that this rests on.
     meaning: Ints
     meanings: sparse.csr_array
-    examples: Floats
+    examples: Doubles
     # The shares of those examples in which it translates the phrasal verb, and the verb alone.
-    as_lemma: Floats
-    as_verb: Floats
+    as_lemma: Doubles
+    as_verb: Doubles
     # Numbers for its stem as a translation of the phrasal verb, and as a word of this line.
     rendering: Ints
     stem_in_use: Ints
@@ -55,17 +55,17 @@ class Reading(NamedTuple):
             links[use].update(places)
         return [tuple(sorted(places - {NO_PREFIX})) for places in links]
 
-    def highest(self, values: Floats) -> Floats:
+    def highest(self, values: Doubles) -> Doubles:
         """For each use, the highest of its words' values, or 0."""
         highest = np.zeros((len(self.lines), *values.shape[1:]))
         np.maximum.at(highest, self.uses, values)
         return highest
 
-    def total(self, values: Floats | NDArray[np.bool_]) -> Floats:
+    def total(self, values: Doubles | NDArray[np.bool_]) -> Doubles:
         """For each use, the sum of its words' values."""
         return np.bincount(self.uses, values, len(self.lines)).astype(np.float64)
 
-    def ranked(self, values: Floats, count: int) -> tuple[Ints, Floats]:
+    def ranked(self, values: Doubles, count: int) -> tuple[Ints, Doubles]:
         """For each use, the words with the highest values and those values, filled up with 0."""
         order = np.lexsort((-values, self.uses))
         offsets = self.text.words.offsets
@@ -73,7 +73,7 @@ class Reading(NamedTuple):
         places = np.where(places < offsets[1:, None], places, len(order))
         return np.append(order, 0)[places], np.append(values[order], 0)[places]
 
-    def best(self, values: Floats) -> tuple[Ints, Floats]:
+    def best(self, values: Doubles) -> tuple[Ints, Doubles]:
         rows, highest = self.ranked(values, 1)
         return rows[:, 0], highest[:, 0]
 
@@ -110,7 +110,7 @@ class Reader:
         distinct, meaning = np.unique(words, return_inverse=True)
         meanings, examples = glossary.meanings(distinct)
 
-        def share(english: Ints) -> Floats:
+        def share(english: Ints) -> Doubles:
             return meanings[meaning, english[uses]] if len(words) else np.zeros(0)
 
         return Reading(

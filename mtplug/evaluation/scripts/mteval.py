@@ -18,9 +18,10 @@ from mtplug.evaluation.metrics.formulas import (
     bleu_orders,
     nist_orders,
 )
-from mtplug.evaluation.metrics.numbering import Floats, Segments
+from mtplug.evaluation.metrics.numbering import Segments
 from mtplug.evaluation.metrics.statistics import Tokenized
 from mtplug.io.reading import StrPath
+from mtplug.support.arrays import Doubles
 from mtplug.support.errors import InputError
 
 ORDERS = 9
@@ -36,7 +37,7 @@ class Evaluation:
     systems: list[Stream]
     ids: list[SegmentId]
     tokens: Tokenized
-    statistics: Floats
+    statistics: Doubles
 
     @classmethod
     def of(
@@ -62,12 +63,12 @@ class Evaluation:
             yield document, rows
             start = rows.stop
 
-    def by_order(self, metric: str, sums: Floats) -> ByOrder:
+    def by_order(self, metric: str, sums: Doubles) -> ByOrder:
         if metric == "NIST":
             return nist_orders(sums)
         return bleu_orders(sums, self.tokens.convention.smoothing)
 
-    def score(self, metric: str, sums: Floats) -> Floats:
+    def score(self, metric: str, sums: Doubles) -> Doubles:
         """`NIST`, or `BLEU` from 0 to 1."""
         return self.by_order(metric, sums).cumulative[..., METRIC_ORDERS[metric] - 1]
 

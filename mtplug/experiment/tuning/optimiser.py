@@ -13,7 +13,8 @@ from scipy.special import expit
 
 from mtplug.evaluation.metrics.formulas import BLEU_ORDERS, WordCounts
 from mtplug.experiment.tuning.pool import Pool, Weights
-from mtplug.moses.nbest import Doubles, NBest
+from mtplug.moses.nbest import NBest
+from mtplug.support.arrays import Doubles
 
 #: The cost of large weights, for each tuning sentence fewer. It keeps the probabilities soft.
 _SHRINKAGE = 0.02

@@ -9,7 +9,8 @@ from mtplug.evaluation.inputs.streams import Stream
 from mtplug.evaluation.metrics.conventions import Convention
 from mtplug.evaluation.metrics.formulas import BLEU_ORDERS, bleu
 from mtplug.evaluation.metrics.statistics import Tokenized
-from mtplug.moses.nbest import Doubles, NBest
+from mtplug.moses.nbest import NBest
+from mtplug.support.arrays import Doubles
 from mtplug.support.errors import MtplugError
 
 Weights = dict[str, list[float]]

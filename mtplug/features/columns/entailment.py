@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from mtplug.entailment.arrays import Bytes, Floats, Ints
 from mtplug.entailment.codes import Codes
 from mtplug.entailment.model import Model
 from mtplug.entailment.model_file import load_model
@@ -20,6 +19,7 @@ from mtplug.lexicon.storage import as_lexicon
 from mtplug.moses.alignment_kernels import NO_FAULT, read_links
 from mtplug.moses.table.batch import Batch, RowError, Tally
 from mtplug.moses.tokens import Factors
+from mtplug.support.arrays import Bytes, Ints, Singles
 from mtplug.support.errors import InputError
 from mtplug.tagging import Tagger
 
@@ -101,7 +101,7 @@ class Entailment:
                 )
         self._fits |= counts[:, WORDS].min() >= _ENOUGH_WORDS
 
-    def score(self, batch: Batch) -> Floats:
+    def score(self, batch: Batch) -> Singles:
         data, shared = batch.data, batch.phrase_of_row
         source, source_counts = self._side(0, batch.factors).read(
             data, batch.phrase_starts, batch.phrase_ends

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from mtplug.io.reading import StrPath
 from mtplug.moses.alignment import parse_points
 from mtplug.moses.tokens import Factors, split_tokens, unescape
+from mtplug.support.arrays import Offsets
 from mtplug.support.errors import InputError
 
-Offsets = NDArray[np.int64]
 #: Named counts, each a number or an array.
 Tally = dict[str, Any]
 

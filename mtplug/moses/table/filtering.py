@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug.io.reading import without_bom
-from mtplug.moses.table.batch import Offsets
 from mtplug.moses.table.scanning import field_end, line_end, most_lines
+from mtplug.support.arrays import Offsets
 from mtplug.support.kernels import loop
 
 #: Moses' default `max-phrase-length`.

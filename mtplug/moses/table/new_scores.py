@@ -6,7 +6,8 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from mtplug.moses.table.batch import Batch, Offsets
+from mtplug.moses.table.batch import Batch
+from mtplug.support.arrays import Offsets
 from mtplug.support.kernels import helper, loop
 
 #: Moses keeps a score in a 32-bit float, which holds exp(v) only for v within this.

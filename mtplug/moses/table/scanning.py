@@ -8,8 +8,9 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from mtplug.moses.table.batch import Batch, Offsets, RowError
+from mtplug.moses.table.batch import Batch, RowError
 from mtplug.moses.tokens import Factors
+from mtplug.support.arrays import Offsets
 from mtplug.support.bitmasks import WINDOW, bytes_between, count_bits, lowest_bit
 from mtplug.support.kernels import helper, loop
 

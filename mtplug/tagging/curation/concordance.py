@@ -8,20 +8,17 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mtplug.io.reading import StrPath, read_blocks
 from mtplug.lexicon.sources.examples import is_object
 from mtplug.moses.tokeniser import tokenise_english
 from mtplug.moses.tokens import unescape
+from mtplug.support.arrays import Flags, Ints
 from mtplug.support.errors import InputError
 from mtplug.support.threads import map_in_order
 from mtplug.tagging.matches import KINDS, Matches, line_ranges
 from mtplug.tagging.tagger import Tagger
 from mtplug.tagging.text.coverage import starts_phrase_table
-
-Numbers = NDArray[np.intp]
-Flags = NDArray[np.bool_]
 
 #: The word that stands between lines, and the number of them that pad each end of the corpus.
 LINE_END, MARGIN = "\n", 8
@@ -37,15 +34,15 @@ _BEST_EXAMPLE_LENGTH = 12
 class Uses(NamedTuple):
     """The positions in the corpus of some verbs, and of the first and last particle of each."""
 
-    verb: Numbers
-    first: Numbers
-    last: Numbers
+    verb: Ints
+    first: Ints
+    last: Ints
 
-    def select(self, chosen: Numbers | Flags) -> "Uses":
+    def select(self, chosen: Ints | Flags) -> "Uses":
         return Uses(self.verb[chosen], self.first[chosen], self.last[chosen])
 
 
-def group_by(keys: Numbers) -> Iterable[tuple[int, Numbers]]:
+def group_by(keys: Ints) -> Iterable[tuple[int, Ints]]:
     """Each distinct key, with the places that hold it."""
     order = np.argsort(keys, kind="stable")
     distinct, starts = np.unique(keys[order], return_index=True)

@@ -14,7 +14,8 @@ from mtplug.lexicon.evidence import Record
 from mtplug.lexicon.particles import ADVERBS, PARTICLES, PREPOSITIONS, is_verb_word
 from mtplug.lexicon.storage import write_rows
 from mtplug.moses.tokens import Factors
-from mtplug.tagging.curation.concordance import Concordance, Flags, Numbers, Uses, group_by
+from mtplug.support.arrays import Flags, Ints
+from mtplug.tagging.curation.concordance import Concordance, Uses, group_by
 from mtplug.tagging.curation.verbs import Verbs, flag_words
 from mtplug.tagging.tagger import Tagger
 
@@ -44,7 +45,7 @@ class Proposal(NamedTuple):
     score: float
 
 
-def _starts_phrase(corpus: Concordance, verbs: Verbs, places: Numbers, words: Set[str]) -> Flags:
+def _starts_phrase(corpus: Concordance, verbs: Verbs, places: Ints, words: Set[str]) -> Flags:
     """Whether one of the words stands at each place, other than the `to` of an infinitive."""
     here, following = corpus.text[places], corpus.text[places + 1]
     infinitive = flag_words(corpus.words, "to")[here] & verbs.is_infinitive[following]

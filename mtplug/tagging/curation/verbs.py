@@ -11,7 +11,8 @@ import numpy as np
 
 from mtplug.lexicon.inflection import base_forms
 from mtplug.lexicon.particles import PARTICLES
-from mtplug.tagging.curation.concordance import LINE_END, Concordance, Flags, Numbers
+from mtplug.support.arrays import Flags, Ints
+from mtplug.tagging.curation.concordance import LINE_END, Concordance
 
 # A verb nearly always follows the first kind of word, and often the second.
 _SURE_CUE = "can|cannot|could|will|would|shall|should|must|might|may|'ll|n't|'t|i|we|they|he|she"
@@ -47,9 +48,9 @@ def flag_words(words: Iterable[str], test: str | Callable[[str], object]) -> Fla
     return np.array([bool(passes(word)) for word in words], np.bool_)
 
 
-def _words_before(corpus: Concordance) -> Numbers:
+def _words_before(corpus: Concordance) -> Ints:
     """The word before each token, passing over two adverbs at most."""
-    before: Numbers = np.roll(corpus.text, 1)
+    before: Ints = np.roll(corpus.text, 1)
     is_adverb = flag_words(corpus.words, _ADVERB)
     for back in (2, 3):
         skipped = np.flatnonzero(is_adverb[before])

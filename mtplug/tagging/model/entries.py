@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mtplug.lexicon import Entry, particles
-from mtplug.tagging.matches import Numbers
+from mtplug.support.arrays import Numbers
 
 # Stored models have weights for these very numbers.
 LISTED = 1 << 0

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from mtplug.support.arrays import Numbers
 from mtplug.tagging import scanning
 from mtplug.tagging.matcher import MAX_GAP
-from mtplug.tagging.matches import LITERAL, PARTICLE, Candidates, Numbers
+from mtplug.tagging.matches import LITERAL, PARTICLE, Candidates
 from mtplug.tagging.model import entries, linear
 from mtplug.tagging.model import word_classes as classes
 from mtplug.tagging.model.linear import UNIT_WEIGHT, Scores

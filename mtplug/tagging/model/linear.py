@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from mtplug.support.arrays import Numbers, Offsets
 from mtplug.support.kernels import helper, loop
-from mtplug.tagging.matches import Numbers, Offsets
 
 Weights = NDArray[np.int8]
 Scores = NDArray[np.float32]

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mtplug.support.arrays import Numbers, Offsets
 from mtplug.tagging.matcher import MAX_GAP
-from mtplug.tagging.matches import Numbers, Offsets
 from mtplug.tagging.model.linear import Scores
 from mtplug.tagging.scanning import BOUNDARY, UNKNOWN, Tokens
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from mtplug.lexicon import Lexicon, particles
 from mtplug.moses.tokens import Factors
+from mtplug.support.arrays import Numbers, Offsets
 from mtplug.tagging.matcher import Matcher, Proposal
-from mtplug.tagging.matches import LITERAL, PARTICLE, PREPOSITIONAL, UNLISTED, Numbers, Offsets
+from mtplug.tagging.matches import LITERAL, PARTICLE, PREPOSITIONAL, UNLISTED
 from mtplug.tagging.model import entries, features, word_classes
 from mtplug.tagging.model.features import OUTCOMES, UNRELATED, Records
 from mtplug.tagging.model.linear import Scores, Weights

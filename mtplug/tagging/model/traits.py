@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mtplug.support.arrays import Numbers
 from mtplug.tagging import scanning
-from mtplug.tagging.matches import Numbers
 from mtplug.tagging.model.word_classes import EDGE, Traits
 
 _BASE, _PRESENT, _PAST, _GERUND = range(1, 5)

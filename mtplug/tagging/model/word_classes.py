@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mtplug.support.arrays import Numbers, Offsets
 from mtplug.support.kernels import loop
 from mtplug.tagging import scanning
-from mtplug.tagging.matches import Candidates, Numbers, Offsets
+from mtplug.tagging.matches import Candidates
 from mtplug.tagging.model import linear
 from mtplug.tagging.scanning import PADDING, TOKEN, Tokens
 

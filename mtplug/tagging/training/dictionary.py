@@ -9,8 +9,8 @@ import numpy as np
 from mtplug.io.reading import StrPath
 from mtplug.lexicon import inflect
 from mtplug.lexicon.sources.wordnet import word_counts
+from mtplug.support.arrays import Offsets
 from mtplug.tagging import scanning
-from mtplug.tagging.matches import Offsets
 from mtplug.tagging.model import word_classes as classes
 from mtplug.tagging.model.traits import UNSEEN_CLASS, VERB_SHARES, family_of, form_of
 from mtplug.tagging.model.word_classes import EDGE, Traits

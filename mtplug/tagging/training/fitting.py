@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from mtplug.support.arrays import Numbers, Offsets
 from mtplug.support.kernels import loop, vectorised
-from mtplug.tagging.matches import Numbers, Offsets
 from mtplug.tagging.model.linear import UNIT_WEIGHT, Scores, Weights, weight_row
 
 

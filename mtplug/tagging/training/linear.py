@@ -8,6 +8,7 @@ import numpy as np
 
 from mtplug.lexicon import Entry, Lexicon
 from mtplug.moses.tokens import Factors
+from mtplug.support.arrays import Numbers
 from mtplug.tagging.matcher import Proposal
 from mtplug.tagging.matches import (
     LITERAL,
@@ -15,7 +16,6 @@ from mtplug.tagging.matches import (
     PREPOSITIONAL,
     UNLISTED,
     Candidates,
-    Numbers,
     text_ranges,
 )
 from mtplug.tagging.model import entries, features, word_classes

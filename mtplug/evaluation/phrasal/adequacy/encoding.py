@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from mtplug.evaluation.metrics.numbering import Floats
 from mtplug.evaluation.phrasal.adequacy.evidence import Evidence, Wanted
 from mtplug.evaluation.phrasal.learning.spelling import NO_PREFIX
 from mtplug.evaluation.phrasal.reading import Reader, Reading
 from mtplug.evaluation.phrasal.source import positions
 from mtplug.evaluation.phrasal.words import fold, target_tokens
+from mtplug.support.arrays import Doubles
 from mtplug.support.encoders import Encoder, Rows
 
 DEFAULT_ENCODER = "sentence-transformers/LaBSE"
@@ -66,7 +66,7 @@ class Encoding:
             detached = np.where(prefixes[:, None] == NO_PREFIX, 0, vectors[prefixes])
             yield use, rows, _unit(vectors[text.places[rows]] + detached)
 
-    def _closeness(self, ours: Rows, theirs: Rows) -> Floats:
+    def _closeness(self, ours: Rows, theirs: Rows) -> Doubles:
         return np.divide(ours @ _unit(theirs).T - self._zero, self._span, dtype=np.float64)
 
     def realigned(self, reading: Reading) -> Reading:

@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.evaluation.metrics.numbering import Floats, Ints
 from mtplug.evaluation.phrasal.learning.aligner import pair_keys
 from mtplug.evaluation.phrasal.learning.spelling import NO_PREFIX, Words
 from mtplug.evaluation.phrasal.reading import Reader, Reading
 from mtplug.evaluation.phrasal.source import positions
 from mtplug.evaluation.phrasal.words import fold
+from mtplug.support.arrays import Doubles, Ints
 
 # Named values, mostly from 0 to 1, with an item for each word of an output's reading.
-Evidence = dict[str, Floats]
+Evidence = dict[str, Doubles]
 
 _WANTED_WORDS, _LEAST_WEIGHT, _LEAST_RELATIVE = 3, 0.03, 0.1
 _LEAST_SPECIFICITY, _NEGLIGIBLE = 0.02, 0.02
@@ -25,7 +25,7 @@ class Wanted(NamedTuple):
 
     reading: Reading
     rows: Ints
-    weights: Floats
+    weights: Doubles
 
     @classmethod
     def of(cls, reference: Reading) -> "Wanted":
@@ -39,12 +39,12 @@ class Wanted(NamedTuple):
         return self.weights[:, 0] > _LEAST_WEIGHT
 
     @property
-    def relative(self) -> Floats:
+    def relative(self) -> Doubles:
         """Each word's weight as a share of the first's."""
         return self.weights / np.where(self.weights[:, :1], self.weights[:, :1], 1.0)
 
 
-def _saturated(uses: Floats) -> Floats:
+def _saturated(uses: Doubles) -> Doubles:
     return uses / (uses + _HALF_SURE_USES)
 
 
@@ -54,13 +54,13 @@ def gather(reader: Reader, output: Reading, wanted: Wanted) -> Evidence:
     rows, relative = wanted.rows[uses], wanted.relative[uses]
     main, shares = rows[:, 0], relative / relative.sum(axis=1, keepdims=True).clip(1)
 
-    def closest(values: Floats) -> Floats:
-        best: Floats = (values * relative).max(axis=1)
+    def closest(values: Doubles) -> Doubles:
+        best: Doubles = (values * relative).max(axis=1)
         return best
 
-    def share_found(values: Floats) -> Floats:
+    def share_found(values: Doubles) -> Doubles:
         available = values * (1 - taken[:, None])
-        found: Floats = (output.highest(available)[uses] * shares).sum(axis=1)
+        found: Doubles = (output.highest(available)[uses] * shares).sum(axis=1)
         return found
 
     form, other_prefix, lost_prefix = _compare_forms(reader, output, reference.words[rows])
@@ -118,7 +118,7 @@ def gather(reader: Reader, output: Reading, wanted: Wanted) -> Evidence:
     }
 
 
-def _compare_forms(reader: Reader, output: Reading, theirs: Words) -> tuple[Floats, ...]:
+def _compare_forms(reader: Reader, output: Reading, theirs: Words) -> tuple[Doubles, ...]:
     """Likeness in spelling: with the reference word's prefix, with another, and without it."""
     spelling, ours = reader.glossary.spelling, np.broadcast_to(output.words[:, None], theirs.shape)
     likeness = spelling.likeness(ours, theirs)
@@ -130,7 +130,7 @@ def _compare_forms(reader: Reader, output: Reading, theirs: Words) -> tuple[Floa
     return tuple(np.where(case, likeness, 0) for case in (same, ~same & ~bare, ~same & bare))
 
 
-def _shared_meaning(output: Reading, reference: Reading, rows: Ints, wanted: Floats) -> Floats:
+def _shared_meaning(output: Reading, reference: Reading, rows: Ints, wanted: Doubles) -> Doubles:
     """Bhattacharyya's coefficient of two words' English meanings."""
     words, columns = np.nonzero(wanted * output.content[:, None] > _NEGLIGIBLE)
     ours = output.meanings.sqrt()[output.meaning[words]]
@@ -140,7 +140,7 @@ def _shared_meaning(output: Reading, reference: Reading, rows: Ints, wanted: Flo
     return shared
 
 
-def _used_for_other_words(output: Reading, wanted: Wanted) -> Floats:
+def _used_for_other_words(output: Reading, wanted: Wanted) -> Doubles:
     """How far the rest of the sentence, to judge by the reference, needs all words of this stem."""
     reference = wanted.reading
     keys = np.concatenate([reference.stem_in_use, output.stem_in_use])
@@ -149,11 +149,11 @@ def _used_for_other_words(output: Reading, wanted: Wanted) -> Floats:
     needed = 1 - reference.own
     needed[wanted.rows[wanted.relative > _LEAST_RELATIVE]] = 0
     spare = np.bincount(ours)[ours] - np.bincount(theirs, needed, len(distinct))[ours]
-    taken: Floats = 1.0 - spare.clip(0, 1)
+    taken: Doubles = 1.0 - spare.clip(0, 1)
     return taken
 
 
-def _copied(reader: Reader, output: Reading, reference: Reading) -> Floats:
+def _copied(reader: Reader, output: Reading, reference: Reading) -> Doubles:
     """1 for a word of the English verb that the target language hardly has."""
     words, source = reader.glossary.spelling.words, reader.source
     english = [{fold(source.words(at)[n]) for n in positions(pv)} for at, pv in reader.uses]

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.evaluation.metrics.numbering import Ints
 from mtplug.evaluation.phrasal.adequacy.evidence import Evidence
 from mtplug.evaluation.phrasal.reading import Reader, Reading
+from mtplug.support.arrays import Ints
 
 _LEAST_UNEXPLAINED = 0.5
 _LEAST_SEEN, _LEAST_SHARE, _LEAST_OTHER_MEANING, _MOST_TOGETHER = 0.3, 0.05, 0.6, 0.05

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug.evaluation.inputs.streams import Stream, Text
-from mtplug.evaluation.metrics.numbering import Floats
 from mtplug.evaluation.phrasal.adequacy.encoding import Encoding
 from mtplug.evaluation.phrasal.adequacy.evidence import Evidence, Wanted, gather
 from mtplug.evaluation.phrasal.adequacy.listing import listed
@@ -21,6 +20,7 @@ from mtplug.evaluation.phrasal.source import Source
 from mtplug.evaluation.phrasal.verdicts import Reason, Verdict
 from mtplug.evaluation.phrasal.words import target_spans
 from mtplug.io.reading import StrPath
+from mtplug.support.arrays import Doubles
 
 # For each kind of help, the weight of each piece of evidence. benchmarks/adequacy_fit.py fits them.
 WEIGHTS = files(__package__) / "weights.json"
@@ -128,7 +128,7 @@ class Adequacy:
                 found = ((why, [rows[use]]) for why, rows, signs in faults if signs[use] > 0)
                 yield use, _Finding(score, *next(found, (Reason.LEFT_OUT, [])))
 
-    def _scores(self, evidence: Evidence) -> Floats:
+    def _scores(self, evidence: Evidence) -> Doubles:
         """The log odds that each word conveys the verb."""
         weights = dict(self.weights)
         scores = weights.pop(BIAS) + sum(evidence[name] * value for name, value in weights.items())
@@ -157,7 +157,7 @@ def _rank(finding: _Finding) -> tuple[bool, float]:
     return finding.reason.adequate, finding.score
 
 
-def _faults(output: Reading, evidence: Evidence) -> Iterator[tuple[Reason, Floats]]:
+def _faults(output: Reading, evidence: Evidence) -> Iterator[tuple[Reason, Doubles]]:
     """The reasons for a rejection in the order of their precedence, positive at a word to blame."""
     yield Reason.LEFT_IN_ENGLISH, evidence["english"]
     literal = evidence["literal"] - _LEAST_LITERAL

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from mtplug.evaluation.metrics.ngrams import group_pairs
-from mtplug.evaluation.metrics.numbering import Floats, Ints, Segments
+from mtplug.evaluation.metrics.numbering import Segments
+from mtplug.support.arrays import Doubles, Ints
 from mtplug.support.kernels import vectorised
 from mtplug.support.threads import map_in_order
 
@@ -32,7 +33,7 @@ _PAIR_PRIOR, _STEM_PRIOR = 0.005, 3.0
 
 
 @vectorised
-def _moves(jumps: Floats, states: int) -> Floats:
+def _moves(jumps: Doubles, states: int) -> Doubles:
     """The chance of going from each position (row) to each other."""
     moves = np.empty((states, states))
     for origin in range(states):
@@ -45,7 +46,7 @@ def _moves(jumps: Floats, states: int) -> Floats:
 
 
 @vectorised
-def _forward(emitted: Floats, aside: Floats, moves: Floats) -> tuple[Floats, Floats]:
+def _forward(emitted: Doubles, aside: Doubles, moves: Doubles) -> tuple[Doubles, Doubles]:
     """The chance of each position given the words so far, and the chance of each word."""
     steps, states = emitted.shape
     forward, scales = np.zeros((steps, states)), np.empty(steps)
@@ -66,7 +67,7 @@ def _forward(emitted: Floats, aside: Floats, moves: Floats) -> tuple[Floats, Flo
 
 
 @vectorised
-def _posteriors(emitted: Floats, alone: Floats, jumps: Floats, seen: Floats) -> Floats:
+def _posteriors(emitted: Doubles, alone: Doubles, jumps: Doubles, seen: Doubles) -> Doubles:
     """The chance that each word (row) comes from each word of the other side (column).
 
     `jumps` weighs each distance, offset by `MAX_TOKENS`; `seen` gains their expected counts.
@@ -101,11 +102,11 @@ def _posteriors(emitted: Floats, alone: Floats, jumps: Floats, seen: Floats) -> 
 def _expect(
     cells: Cells,
     offsets: tuple[Ints, Ints],
-    chances: tuple[Floats, Floats],
-    alone: tuple[Floats, Floats],
-    jumps: Floats,
+    chances: tuple[Doubles, Doubles],
+    alone: tuple[Doubles, Doubles],
+    jumps: Doubles,
     links: Strengths,
-) -> Floats:
+) -> Doubles:
     """Fill in, for each cell of each sentence pair, how far both models believe in its link.
 
     Returns each model's expected counts of jumps.
@@ -163,11 +164,11 @@ class _Grid:
         self.links = np.repeat((1 / longer.clip(1)).astype(np.float32), sizes)
 
     def expect(
-        self, chances: tuple[Floats, Floats], alone: tuple[Floats, Floats], jumps: Floats
-    ) -> Floats:
+        self, chances: tuple[Doubles, Doubles], alone: tuple[Doubles, Doubles], jumps: Doubles
+    ) -> Doubles:
         """Renew `links`, and return the expected counts of jumps."""
 
-        def block(pairs: tuple[int, int]) -> Floats:
+        def block(pairs: tuple[int, int]) -> Doubles:
             first, last = pairs
             cells = slice(self.starts[first], self.starts[last])
             offsets = self.source.offsets[first : last + 1], self.target.offsets[first : last + 1]
@@ -183,7 +184,7 @@ class _Grid:
         return sparse.csr_array((self.links[kept], (self.rows[kept], self.columns[kept])), shape)
 
 
-def _at(counts: Floats, stems: NDArray[np.integer]) -> Floats:
+def _at(counts: Doubles, stems: NDArray[np.integer]) -> Doubles:
     """Each stem's count, which is 0 for a stem that training did not have."""
     return np.append(counts, 0).take(stems, mode="clip")
 
@@ -216,7 +217,7 @@ class Aligner:
         self._expect(grid, _at(self._counts, look_up(self._keys, grid.keys)))
         return grid.matrix()
 
-    def _expect(self, grid: _Grid, counts: Floats) -> Floats:
+    def _expect(self, grid: _Grid, counts: Doubles) -> Doubles:
         # Names, numbers and cognates start with one sighting to their credit.
         credit = np.where(self._twins[grid.stems[0]] == grid.stems[1], 1, 0)
         of_target, of_source = (

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import sparse
 
-from mtplug.evaluation.metrics.numbering import Floats, Ints, Segments, TokenNumbers
+from mtplug.evaluation.metrics.numbering import Segments, TokenNumbers
 from mtplug.evaluation.phrasal.learning.aligner import MAX_TOKENS, Aligner
 from mtplug.evaluation.phrasal.learning.examples import Example
 from mtplug.evaluation.phrasal.learning.senses import Senses
@@ -17,6 +17,7 @@ from mtplug.evaluation.phrasal.learning.spelling import (
     root_length,
     segment_of_each,
 )
+from mtplug.support.arrays import Doubles, Ints
 
 # A word's meanings lean on those of the words that start like it, as if on so many uses.
 _BORROWED_USES, _TRUST_A_LETTER = 1.5, 0.85
@@ -62,7 +63,7 @@ class Glossary:
         is_lemma = np.array([" " in stem for stem in english], np.bool_)
         self.senses = Senses(links, Segments(meant, source.offsets), stems, contexts, is_lemma)
 
-    def _count(self, text: Words, words: Words, english: Words, strengths: Floats) -> None:
+    def _count(self, text: Words, words: Words, english: Words, strengths: Doubles) -> None:
         """Count links with the words in order, so that those with one start are a range."""
         spelt = [" ".join(parts) for parts in self.spelling.parts]
         order = np.array(sorted(range(len(spelt)), key=spelt.__getitem__), np.int64)
@@ -82,7 +83,7 @@ class Glossary:
         """Beliefs in the links between English stems (rows) and the words of translations."""
         return self._aligner.align(source, self._stemmed(target))
 
-    def content(self, words: Words) -> Floats:
+    def content(self, words: Words) -> Doubles:
         """1 for a content word, little for a short and common one, and 0 for punctuation."""
         common = _FUNCTION_WORD_SHARE * self._counts_before[-1] + _FUNCTION_WORD_COUNT
         rarity = 1 / (1 + (self._counts.take(words, mode="clip") / common) ** 2)
@@ -91,12 +92,12 @@ class Glossary:
             letters > _LONGEST_FUNCTION_WORD, 1, rarity * (letters / STEM_LENGTH).clip(max=1)
         )
 
-    def overlap(self, ours: Ints, theirs: Ints) -> Floats:
+    def overlap(self, ours: Ints, theirs: Ints) -> Doubles:
         """How far English stems or phrasal verbs share their translations, from 0 to 1."""
-        shared: Floats = (self._translations[ours] * self._translations[theirs]).sum(axis=1)
+        shared: Doubles = (self._translations[ours] * self._translations[theirs]).sum(axis=1)
         return shared
 
-    def meanings(self, words: Words) -> tuple[sparse.csr_array, Floats]:
+    def meanings(self, words: Words) -> tuple[sparse.csr_array, Doubles]:
         """For each word, the share of its uses that translate each English stem or phrasal verb.
 
         With it comes the number of uses that this rests on.

@@ -4,17 +4,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from mtplug.evaluation.metrics.numbering import Floats, Ints, Segments
+from mtplug.evaluation.metrics.numbering import Segments
 from mtplug.evaluation.phrasal.learning.aligner import look_up, pair_keys
 from mtplug.evaluation.phrasal.learning.spelling import Words, segment_of_each
+from mtplug.support.arrays import Doubles, Ints
 
 _LEAST_STRENGTH = 0.2
 # Before any example is seen, two uses of a verb are this alike, and two renderings no less alike.
 _PRIOR_LIKENESS, _PRIOR_EXAMPLES = 0.05, 1.5
 
 
-def _squares(matrix: sparse.csr_array) -> Floats:
-    squares: Floats = (matrix * matrix).sum(axis=1)
+def _squares(matrix: sparse.csr_array) -> Doubles:
+    squares: Doubles = (matrix * matrix).sum(axis=1)
     return squares
 
 
@@ -65,7 +66,7 @@ class Senses:
     def renderings(self, lemmas: Ints, stems: Words) -> Ints:
         return look_up(self._keys, pair_keys(lemmas, stems))
 
-    def compare_contexts(self, ours: Ints, theirs: Ints) -> tuple[Floats, Floats]:
+    def compare_contexts(self, ours: Ints, theirs: Ints) -> tuple[Doubles, Doubles]:
         """How alike the English sentences of two renderings are, and how far below chance that is.
 
         The first is a cosine, and the second a logarithm from 0 up.
@@ -79,11 +80,11 @@ class Senses:
             ours == theirs, 0, shortfall.clip(0)
         )
 
-    def go_together(self, ours: Ints, theirs: Ints) -> Floats:
+    def go_together(self, ours: Ints, theirs: Ints) -> Doubles:
         """How far two renderings share their examples, as the words of `laisser tomber` do."""
         return self._products(self._examples, ours, theirs)
 
-    def _products(self, rows: sparse.csr_array, ours: Ints, theirs: Ints) -> Floats:
+    def _products(self, rows: sparse.csr_array, ours: Ints, theirs: Ints) -> Doubles:
         known, products = np.maximum(ours, theirs) < len(self._keys), np.zeros(len(ours))
         _, once, places = np.unique(
             pair_keys(ours, theirs)[known], return_index=True, return_inverse=True

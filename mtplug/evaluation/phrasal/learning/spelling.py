@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.evaluation.metrics.numbering import Floats, Ints, Segments, TokenNumbers
+from mtplug.evaluation.metrics.numbering import Segments, TokenNumbers
 from mtplug.evaluation.phrasal.learning.aligner import MAX_TOKENS
 from mtplug.evaluation.phrasal.learning.brackets import Brackets
 from mtplug.evaluation.phrasal.words import is_word, target_tokens
+from mtplug.support.arrays import Doubles, Ints
 
 Words = NDArray[np.int32]
 
@@ -96,7 +97,7 @@ class Spelling:
         letters = [len(word) if is_word(word) else 0 for word in words]
         self.letters = np.append(self.letters, np.array(letters, np.int64))
 
-    def likeness(self, ours: Words, theirs: Words) -> Floats:
+    def likeness(self, ours: Words, theirs: Words) -> Doubles:
         """How surely words are forms of each other, if their prefixes are left aside."""
         distinct, numbers = np.unique([ours, theirs], return_inverse=True)
         first, second = numbers.reshape(2, *ours.shape)
