@@ -35,6 +35,11 @@ def split_tokens(line: str) -> list[str]:
     return list(filter(None, line.replace("\t", " ").split(" ")))
 
 
+def is_word(token: str) -> bool:
+    """Whether an unescaped token is more than punctuation."""
+    return token[0].isalnum()
+
+
 @dataclass(frozen=True)
 class Factors:
     """Where the word, lemma and POS stand in a token such as `calls|call|VBZ`, counted from 0."""

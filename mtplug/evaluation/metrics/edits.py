@@ -9,9 +9,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.evaluation.metrics.numbering import Segments
 from mtplug.support.arrays import Flags, Ints
 from mtplug.support.kernels import kernel, loop
+from mtplug.support.segments import Segments
 from mtplug.support.threads import map_in_order
 
 Tokens = NDArray[np.int32]

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.evaluation.metrics.numbering import Segments
 from mtplug.support.arrays import Ints
+from mtplug.support.segments import Segments
 
 # Few enough tokens for a block's arrays to stay in the processor's cache.
 _BLOCK_TOKENS = 1 << 16

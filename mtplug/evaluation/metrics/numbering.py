@@ -1,46 +1,14 @@
 """Text as arrays of token numbers."""
 
 import sys
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mtplug.evaluation.metrics.tokenizers import Split
-from mtplug.support.arrays import Ints
+from mtplug.support.segments import Segments
 
 _TOKEN_BYTES = 4
-
-
-class Segments(NamedTuple):
-    """Segment `i` is `tokens[offsets[i]:offsets[i + 1]]`."""
-
-    tokens: NDArray[np.int32]
-    offsets: Ints
-
-    @classmethod
-    def of(cls, tokens: NDArray[np.int32], lengths: Ints) -> "Segments":
-        return cls(tokens, np.concatenate([[0], np.cumsum(lengths)]))
-
-    @classmethod
-    def join(cls, corpora: Sequence["Segments"]) -> "Segments":
-        """The segments of each corpus in turn."""
-        tokens = np.concatenate([corpus.tokens for corpus in corpora])
-        return cls.of(tokens, np.concatenate([corpus.lengths for corpus in corpora]))
-
-    @property
-    def lengths(self) -> Ints:
-        return self.offsets[1:] - self.offsets[:-1]
-
-    def cut(self, start: int, stop: int) -> "Segments":
-        """A run of segments."""
-        offsets = self.offsets[start : stop + 1]
-        return Segments(self.tokens[offsets[0] : offsets[-1]], offsets - offsets[0])
-
-    def select(self, chosen: NDArray[np.bool_]) -> "Segments":
-        """The segments that a mask chooses."""
-        return Segments.of(self.tokens[np.repeat(chosen, self.lengths)], self.lengths[chosen])
 
 
 def _from_packed(segments: list[bytes]) -> Segments:

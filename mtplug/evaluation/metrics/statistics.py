@@ -19,8 +19,9 @@ from mtplug.evaluation.metrics.formulas import (
     chrf,
 )
 from mtplug.evaluation.metrics.ngrams import Shared, corpus_frequencies, shared_ngrams
-from mtplug.evaluation.metrics.numbering import Segments, TokenNumbers, encode_characters
+from mtplug.evaluation.metrics.numbering import TokenNumbers, encode_characters
 from mtplug.support.arrays import Doubles, Ints
+from mtplug.support.segments import Segments
 
 # multi-bleu starts its search for the closest reference from this length and this distance.
 _MULTI_BLEU_LIMIT = 9999

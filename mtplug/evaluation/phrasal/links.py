@@ -9,8 +9,9 @@ from mtplug.evaluation.inputs.reading import StreamReader
 from mtplug.evaluation.inputs.streams import Stream, Text, align
 from mtplug.evaluation.phrasal.reading import Links, Reading
 from mtplug.evaluation.phrasal.source import BLANK_SEPARATED, Source, positions
-from mtplug.evaluation.phrasal.words import is_word, target_spans, target_tokens
+from mtplug.evaluation.phrasal.words import target_spans, target_tokens
 from mtplug.moses.alignment import parse_links, parse_points
+from mtplug.moses.tokens import is_word
 
 _LEAST_STRENGTH, _LEAST_CONTENT = 0.2, 0.15
 

@@ -27,8 +27,3 @@ def target_spans(line: str) -> list[Span]:
 def target_tokens(line: str) -> list[str]:
     """The tokens at `target_spans`, folded for comparing."""
     return list(map(fold, _TARGET_TOKEN.findall(line)))
-
-
-def is_word(token: str) -> bool:
-    """Whether a target token is more than punctuation."""
-    return token[0].isalnum()

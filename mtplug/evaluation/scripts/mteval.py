@@ -18,11 +18,11 @@ from mtplug.evaluation.metrics.formulas import (
     bleu_orders,
     nist_orders,
 )
-from mtplug.evaluation.metrics.numbering import Segments
 from mtplug.evaluation.metrics.statistics import Tokenized
 from mtplug.io.reading import StrPath
 from mtplug.support.arrays import Doubles
 from mtplug.support.errors import InputError
+from mtplug.support.segments import Segments
 
 ORDERS = 9
 METRIC_ORDERS = {"NIST": NIST_ORDERS, "BLEU": BLEU_ORDERS}

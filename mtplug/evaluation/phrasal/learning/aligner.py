@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from mtplug.evaluation.metrics.ngrams import group_pairs
-from mtplug.evaluation.metrics.numbering import Segments
 from mtplug.support.arrays import Doubles, Ints
 from mtplug.support.kernels import vectorised
+from mtplug.support.segments import Segments
 from mtplug.support.threads import map_in_order
 
 Cells = NDArray[np.int32]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mtplug.evaluation.inputs.reading import StreamReader
 from mtplug.evaluation.inputs.streams import Stream, Text, align
-from mtplug.evaluation.metrics.numbering import Segments, TokenNumbers
+from mtplug.evaluation.metrics.numbering import TokenNumbers
 from mtplug.evaluation.phrasal.learning.aligner import pair_keys
 from mtplug.evaluation.phrasal.source import (
     Source,
@@ -18,12 +18,14 @@ from mtplug.evaluation.phrasal.source import (
     require_english,
     sample,
 )
-from mtplug.evaluation.phrasal.words import is_word, target_tokens
+from mtplug.evaluation.phrasal.words import target_tokens
 from mtplug.io.reading import StrPath
 from mtplug.lexicon.entry import without_placeholders
 from mtplug.lexicon.sources.dictionaries import dictionary_rows
+from mtplug.moses.tokens import is_word
 from mtplug.support.arrays import Ints
 from mtplug.support.errors import InputError
+from mtplug.support.segments import Segments
 from mtplug.tagging import PhrasalVerb
 
 # The aligner's work grows with the product of a pair's lengths. This bounds its sum.

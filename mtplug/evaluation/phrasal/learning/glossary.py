@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import sparse
 
-from mtplug.evaluation.metrics.numbering import Segments, TokenNumbers
+from mtplug.evaluation.metrics.numbering import TokenNumbers
 from mtplug.evaluation.phrasal.learning.aligner import MAX_TOKENS, Aligner
 from mtplug.evaluation.phrasal.learning.examples import Example
 from mtplug.evaluation.phrasal.learning.senses import Senses
@@ -18,6 +18,7 @@ from mtplug.evaluation.phrasal.learning.spelling import (
     segment_of_each,
 )
 from mtplug.support.arrays import Doubles, Ints
+from mtplug.support.segments import Segments
 
 # A word's meanings lean on those of the words that start like it, as if on so many uses.
 _BORROWED_USES, _TRUST_A_LETTER = 1.5, 0.85

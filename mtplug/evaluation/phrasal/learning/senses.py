@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from mtplug.evaluation.metrics.numbering import Segments
 from mtplug.evaluation.phrasal.learning.aligner import look_up, pair_keys
 from mtplug.evaluation.phrasal.learning.spelling import Words, segment_of_each
 from mtplug.support.arrays import Doubles, Ints
+from mtplug.support.segments import Segments
 
 _LEAST_STRENGTH = 0.2
 # Before any example is seen, two uses of a verb are this alike, and two renderings no less alike.

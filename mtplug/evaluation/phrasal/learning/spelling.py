@@ -8,11 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.evaluation.metrics.numbering import Segments, TokenNumbers
+from mtplug.evaluation.metrics.numbering import TokenNumbers
 from mtplug.evaluation.phrasal.learning.aligner import MAX_TOKENS
-from mtplug.evaluation.phrasal.learning.brackets import Brackets
-from mtplug.evaluation.phrasal.words import is_word, target_tokens
+from mtplug.evaluation.phrasal.words import target_tokens
+from mtplug.lexicon.brackets import Brackets
+from mtplug.moses.tokens import is_word
 from mtplug.support.arrays import Doubles, Ints
+from mtplug.support.segments import Segments
 
 Words = NDArray[np.int32]
 

@@ -10,8 +10,8 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.evaluation.metrics.numbering import Segments
-from mtplug.evaluation.phrasal.words import is_word
+from mtplug.moses.tokens import is_word
+from mtplug.support.segments import Segments
 
 _SHORTEST_PREFIX, _LONGEST_PREFIX, _SHORTEST_VERB, _ROOT_LENGTH = 2, 12, 3, 5
 _LEAST_FINALS, _LEAST_FINAL_SHARE, _ADVERB_FINAL_SHARE = 2, 0.02, 0.3
