@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 VERSION = 1
 FORMAT = "mtplug experiment"
 MANIFEST = "experiment.json"
+PLAN = Path("plan.json")
+#: How the process that runs the steps on this machine begins its lines about one.
+STARTED, FAILED = "Started:", "Failed:"
 _FOREIGN = (
     "this folder holds other files, which the experiment might overwrite",
     "choose a new or empty folder with -o",
@@ -46,7 +49,7 @@ def _says(path: Path, content: Any) -> bool:
 
 
 def write_json(path: Path, content: Any) -> None:
-    """Write the file unless it says this already: its date tells Snakemake what to redo."""
+    """Write the file unless it says this already: its date tells what to redo."""
     if not _says(path, content):
         path.parent.mkdir(parents=True, exist_ok=True)
         with text_output(path) as stream:
@@ -105,7 +108,7 @@ def claim(folder: Path) -> Iterator[int]:
 
 
 def due_steps(folder: Path, steps: "list[Step]") -> list[str]:
-    """The steps that Snakemake would run, found by its rule but without its start-up time."""
+    """The steps that are missing or out of date, by the rule that Snakemake too is given."""
     if folder.exists() and any(folder.iterdir()):
         check_manifest(folder, *_FOREIGN)
     due: dict[str, None] = {}

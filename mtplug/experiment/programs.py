@@ -28,7 +28,7 @@ def find_aligner() -> str | None:
 
 
 def step_threads() -> int:
-    """The cores that Snakemake has given to this step."""
+    """The cores that this step was given."""
     return int(os.environ.get("OMP_NUM_THREADS", "1"))
 
 

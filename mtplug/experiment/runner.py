@@ -1,4 +1,4 @@
-"""Running an experiment's steps with Snakemake."""
+"""Running an experiment's steps: on this machine, or through Snakemake."""
 
 import os
 import re
@@ -7,15 +7,25 @@ import signal
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
 from mtplug.experiment.checks import check_experiment, check_inputs_survive, find_moses
 from mtplug.experiment.config import Experiment
-from mtplug.experiment.folder import claim, due_steps, log_of, write_json, write_orders
+from mtplug.experiment.folder import (
+    FAILED,
+    PLAN,
+    STARTED,
+    claim,
+    due_steps,
+    log_of,
+    write_json,
+    write_orders,
+)
 from mtplug.experiment.mira import check_mira
 from mtplug.experiment.plan import Part, Step, plan_steps
 from mtplug.io.guard import guarded
@@ -24,7 +34,6 @@ from mtplug.support.errors import MtplugError
 from mtplug.support.threads import available_cores
 
 _SNAKEFILE = Path(__file__).with_name("Snakefile")
-_SNAKEMAKE_LOG = log_of("snakemake")
 _PARALLEL_ACTIONS = {
     "training.train",
     "alignment.align",
@@ -34,8 +43,16 @@ _PARALLEL_ACTIONS = {
 }
 _SLURM_JOBS = 50
 _TAIL_LINES = 15
-_ANNOUNCEMENT = re.compile(r"Job \d+: (\S+)")
-_FAILURE = re.compile(r"log: logs/(\S+)\.log\b.*\(check log file")
+
+
+class _Scheduler(NamedTuple):
+    """A program that starts the steps, and the patterns of its lines that name one."""
+
+    name: str
+    arguments: Sequence[str]
+    started: str
+    failed: str
+    environment: Mapping[str, str] = {}
 
 
 @guarded
@@ -65,16 +82,15 @@ def run_experiment(
         for name in due_steps(folder, steps):
             on_step(name)
         return folder / steps[-1].name
-    options = ["--cores", str(threads or available_cores())]
-    if dry_run:
-        options.append("--dry-run")
-    elif slurm:
-        options = _slurm_options()
-    options += snakemake_options
-    environment = os.environ | {"MOSES_HOME": str(home or "")}
+    cores = str(threads or available_cores())
+    options = _slurm_options() if slurm and not dry_run else ["--cores", cores]
+    options += ["--dry-run", *snakemake_options] if dry_run else snakemake_options
     with claim(folder) as lock:
         _write_plan(folder, steps, experiment.threads)
-        _run_snakemake(folder, options, environment, lock, on_step)
+        if slurm or snakemake_options:
+            _run(_snakemake(options), folder, home, lock, on_step)
+        elif due := due_steps(folder, steps):
+            _run(_local(cores, due), folder, home, lock, on_step)
     return folder / steps[-1].name
 
 
@@ -110,27 +126,41 @@ def _write_plan(folder: Path, steps: list[Step], threads: int) -> None:
         }
         for step in steps
     ]
-    write_json(folder / "plan.json", {"steps": rules})
+    write_json(folder / PLAN, {"steps": rules})
 
 
-def _run_snakemake(
+def _local(cores: str, steps: list[str]) -> _Scheduler:
+    arguments = ["-m", "mtplug.experiment.local", cores, *steps]
+    # It forks, so its libraries must start no threads.
+    return _Scheduler(
+        "scheduler", arguments, rf"{STARTED} (\S+)", rf"^{FAILED} (\S+)", {"OMP_NUM_THREADS": "1"}
+    )
+
+
+def _snakemake(options: list[str]) -> _Scheduler:
+    arguments = ["-m", "snakemake", "--snakefile", str(_SNAKEFILE), "--nocolor"]
+    # An order file changes whenever its step must be redone, so dates say it all.
+    arguments += ["--rerun-triggers", "mtime", "--rerun-incomplete", "--nolock", "--keep-going"]
+    failure = r"log: logs/(\S+)\.log\b.*\(check log file"
+    return _Scheduler("snakemake", [*arguments, *options], r"Job \d+: (\S+)", failure)
+
+
+def _run(
+    scheduler: _Scheduler,
     folder: Path,
-    options: list[str],
-    environment: dict[str, str],
+    moses: Path | None,
     lock: int,
     on_step: Callable[[str], None],
 ) -> None:
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str(_SNAKEFILE), "--nocolor"]
-    # An order file changes whenever its step must be redone, so dates say it all.
-    command += ["--rerun-triggers", "mtime", "--rerun-incomplete", "--nolock", "--keep-going"]
     failed: list[str] = []
-    (folder / _SNAKEMAKE_LOG).parent.mkdir(exist_ok=True)
+    own_log = folder / log_of(scheduler.name)
+    own_log.parent.mkdir(exist_ok=True)
     with (
-        (folder / _SNAKEMAKE_LOG).open("w", buffering=1) as log,
+        own_log.open("w", buffering=1) as log,
         subprocess.Popen(
-            [*command, *options],
+            [sys.executable, *scheduler.arguments],
             cwd=folder,
-            env=environment,
+            env={**os.environ, **scheduler.environment, "MOSES_HOME": str(moses or "")},
             pass_fds=[lock],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -139,38 +169,38 @@ def _run_snakemake(
             errors="replace",
             # A shell's background job inherits an ignored SIGINT.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        ) as snakemake,
+        ) as process,
     ):
-        assert snakemake.stdout is not None
+        assert process.stdout is not None
         try:
-            for line in snakemake.stdout:
+            for line in process.stdout:
                 log.write(line)
-                if started := _ANNOUNCEMENT.match(line):
+                if started := re.match(scheduler.started, line):
                     on_step(started[1])
-                failed += _FAILURE.findall(line)
+                failed += re.findall(scheduler.failed, line)
         except BaseException:
-            _interrupt(snakemake.pid)
-            log.write(snakemake.stdout.read())
+            _interrupt(process.pid)
+            log.write(process.stdout.read())
             raise
-    if snakemake.returncode:
-        raise MtplugError(_describe_failure(folder, list(dict.fromkeys(failed))))
+    if process.returncode:
+        raise MtplugError(_describe_failure(folder, list(dict.fromkeys(failed)), own_log))
 
 
 def _interrupt(pid: int) -> None:
     """Do as Ctrl-C does: stop the running steps, and let Snakemake cancel its cluster jobs."""
-    snakemake = psutil.Process(pid)
-    for process in (snakemake, *snakemake.children(recursive=True)):
+    scheduler = psutil.Process(pid)
+    for process in (scheduler, *scheduler.children(recursive=True)):
         with suppress(psutil.NoSuchProcess):
             process.send_signal(signal.SIGINT)
 
 
-def _describe_failure(folder: Path, failed: list[str]) -> str:
-    log = folder / (log_of(failed[0]) if failed else _SNAKEMAKE_LOG)
+def _describe_failure(folder: Path, failed: list[str], own_log: Path) -> str:
+    log = folder / log_of(failed[0]) if failed else own_log
     if not log.is_file():  # The cluster refused or lost the job.
-        log = folder / _SNAKEMAKE_LOG
+        log = own_log
     with log.open(errors="replace") as stream:
         tail = "".join(f"  {line.rstrip()[:300]}\n" for line in deque(stream, _TAIL_LINES))
     return (
-        f"{', '.join(failed) or 'Snakemake'} failed. The last lines of {log}:\n{tail}"
+        f"{', '.join(failed) or 'Starting the steps'} failed. The last lines of {log}:\n{tail}"
         "Put this right and repeat the command: finished steps are kept."
     )
