@@ -6,19 +6,30 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numba import types
 
-from mtplug.support.arrays import Doubles
+from mtplug.moses.table.scanning import field_end, line_end, most_lines, same_bytes
+from mtplug.support.arrays import Bytes, Doubles, Ints, Offsets
+from mtplug.support.bitmasks import WINDOW, bytes_between, lowest_bit
+from mtplug.support.errors import MtplugError
+from mtplug.support.kernels import helper, loop
 
-_FEATURE_NAME = re.compile(rb"(\S+)= ")
+_UP_TO_FEATURES = re.compile(rb"\s*(?:.*?\|\|\|){2}(.*?)\|\|\|")
+_FEATURE_NAME = re.compile(rb"(\S+)=(?= )")
 #: Asked to report its segmentation, moses marks it in these lists too.
 _SEGMENT_MARK = re.compile(rb" \|\d+-\d+\|")
+_SPACE, _MINUS, _POINT, _ZERO, _NINE = b" -.09"
+#: A double holds this many digits exactly, so that one division gives the nearest value.
+_EXACT_DIGITS = 15
+_POWERS = 10.0 ** np.arange(_EXACT_DIGITS + 1)
+
+_strtod = types.ExternalFunction("strtod", types.float64(types.intp, types.intp))
 
 
 class NBest(NamedTuple):
     """Hypotheses in the order of their sentences, each sentence's best first."""
 
-    sentences: NDArray[np.int64]
+    sentences: Ints
     texts: list[str]
     #: By name, the values of each feature as (hypotheses, scores).
     features: dict[str, Doubles]
@@ -31,21 +42,110 @@ class NBest(NamedTuple):
             yield int(self.sentences[start]), slice(start, end)
 
 
+@helper
+def _token(data: Bytes, at: int, end: int) -> tuple[int, int]:
+    """Where the next token starts and ends."""
+    while at < end and data[np.uint64(at)] <= _SPACE:
+        at += 1
+    stop, size = at, WINDOW
+    while size == WINDOW and stop < end:
+        size = lowest_bit(bytes_between(data, stop, 0, _SPACE))
+        stop += size
+    return at, min(stop, end)
+
+
+@helper
+def _number(data: Bytes, start: int, end: int) -> float:
+    """Plain decimals, which most are, are read here several times as fast as C reads them."""
+    first = start + int(data[start] == _MINUS)
+    digits, last_whole, plain = 0, end - 1, end - first <= _EXACT_DIGITS
+    for at in range(first, end):
+        byte = data[np.uint64(at)]
+        if byte == _POINT:
+            last_whole = at
+        else:
+            digits, plain = digits * 10 + byte - _ZERO, plain & (_ZERO <= byte <= _NINE)
+    if not plain:
+        return float(_strtod(np.intp(data.ctypes.data) + start, 0))
+    return float((digits if first == start else -digits) / _POWERS[end - 1 - last_whole])
+
+
+@helper
+def _read_features(data: Bytes, at: int, end: int, names: Offsets, values: Doubles) -> bool:
+    """Fill `values`, and say whether all were there. Other features may stand between.
+
+    Each of `names` is the start and size of a feature's name in the first line, and its width.
+    """
+    column = 0
+    for name in range(len(names)):
+        name_start, name_size, width = names[name, 0], names[name, 1], names[name, 2]
+        while True:
+            start, at = _token(data, at, end)
+            if start == at:
+                return False
+            if at - start == name_size and same_bytes(data, start, name_start, name_size):
+                break
+        for _ in range(width):
+            start, at = _token(data, at, end)
+            if start == at:
+                return False
+            values[column] = _number(data, start, at)
+            column += 1
+    return True
+
+
+@loop
+def _read_lines(
+    data: Bytes, names: Offsets, sentences: Ints, spans: Offsets, values: Doubles
+) -> tuple[int, int]:
+    """Fill a row for each line, with the total last. Return the rows read, and where it stopped."""
+    row = start = 0
+    while start < len(data):
+        end = line_end(data, start)
+        first, last = _token(data, start, end)
+        if first < last:
+            number_end = field_end(data, start, end)
+            text_end = field_end(data, number_end + 3, end)
+            features_end = field_end(data, text_end + 3, end)
+            total, total_end = _token(data, features_end + 3, end)
+            if total >= end or not _read_features(
+                data, text_end + 3, features_end, names, values[row]
+            ):
+                break
+            sentences[row] = _number(data, first, min(last, number_end))
+            spans[row, 0], spans[row, 1] = number_end + 3, text_end
+            values[row, -1] = _number(data, total, total_end)
+            row += 1
+        start = end + 1
+    return row, start
+
+
 def read_nbest(lists: bytes, weights: Mapping[str, Sized]) -> NBest:
     """Read the features that have `weights`. Moses does not list those that cannot be tuned."""
-    rows = [line.split(b"|||") for line in lists.split(b"\n") if line.strip()]
-    listed = _FEATURE_NAME.findall(rows[0][2]) if rows else []
-    widths = {name: len(weights[name.decode()]) for name in listed if name.decode() in weights}
-    features = {}
-    if widths:
-        groups = (rb"%s=((?: \S+){%d})" % (re.escape(n), width) for n, width in widths.items())
-        found = map(re.compile(rb".*?".join(groups)).search, (row[2] for row in rows))
-        values = np.loadtxt((b"".join(each.groups()) for each in found if each), ndmin=2)
-        parts = np.split(values, np.cumsum(list(widths.values()))[:-1], axis=1)
-        features = {name.decode(): part for name, part in zip(widths, parts, strict=True)}
+    first = _UP_TO_FEATURES.match(lists)
+    listed = _FEATURE_NAME.finditer(lists, *first.span(1)) if first else ()
+    places = {name: found.span() for found in listed if (name := found[1].decode()) in weights}
+    widths = [len(weights[name]) for name in places]
+    names = [
+        (start, end - start, n) for (start, end), n in zip(places.values(), widths, strict=True)
+    ]
+    data = np.frombuffer(lists, np.uint8)
+    most = most_lines(data)
+    sentences, spans = np.empty(most, np.int64), np.empty((most, 2), np.int64)
+    values = np.empty((most, sum(widths) + 1))
+    rows, stop = _read_lines(
+        data, np.array(names, np.int64).reshape(-1, 3), sentences, spans, values
+    )
+    if stop < len(lists):
+        raise MtplugError(
+            f"hypothesis {rows + 1} of Moses' n-best list is cut off or lacks a feature."
+        )
+    texts = b"\n".join(map(lists.__getitem__, map(slice, *spans[:rows].T.tolist())))
+    lines = _SEGMENT_MARK.sub(b"", texts).decode(errors="replace").split("\n")[:rows]
+    *features, totals = np.split(values[:rows], np.cumsum(widths, dtype=int), axis=1)
     return NBest(
-        np.array([int(row[0]) for row in rows], np.int64),
-        [_SEGMENT_MARK.sub(b"", row[1]).decode(errors="replace").strip(" ") for row in rows],
-        features,
-        np.array([float(row[3]) for row in rows]),
+        sentences[:rows],
+        [line.strip(" ") for line in lines],
+        dict(zip(places, features, strict=True)),
+        totals[:, 0],
     )

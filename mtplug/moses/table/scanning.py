@@ -78,6 +78,12 @@ def field_end(data: NDArray[np.uint8], start: int, end: int) -> int:
 
 
 @helper
+def same_bytes(data: NDArray[np.uint8], start: int, other_start: int, size: int) -> bool:
+    base = np.intp(data.ctypes.data)
+    return not _memcmp(base + start, base + other_start, size)
+
+
+@helper
 def _count_usual_numbers(data: NDArray[np.uint8], start: int, end: int) -> int:
     """Like `_count_numbers`, for a short range of the forms 1, 0.25 and 4.1e-05 alone."""
     if end - start >= WINDOW - 1:
@@ -129,7 +135,6 @@ def _scan(
     data: NDArray[np.uint8], start: int, width: int, own_width: int, offsets: Offsets
 ) -> tuple[int, int, int]:
     """Fill `offsets` in `Batch`'s order. Return the rows and phrases read, and where it stopped."""
-    base = np.intp(data.ctypes.data)
     row = phrases = last_start = 0
     last_size = -1
     while start < len(data):
@@ -143,7 +148,7 @@ def _scan(
         ):
             break
         size = source_end - start
-        if size != last_size or _memcmp(base + start, base + last_start, size):
+        if size != last_size or not same_bytes(data, start, last_start, size):
             offsets[0, phrases], offsets[1, phrases] = start, source_end
             last_start, last_size = start, size
             phrases += 1
