@@ -144,7 +144,7 @@ def main(arguments: list[str] | None = None) -> None:
         if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
             signal.signal(number, _stop)
     # Importing NumPy and Numba makes many lasting objects, and collecting among them is wasted.
-    gc.set_threshold(100_000)
+    gc.set_threshold(300_000)
     atexit.register(gc.freeze)
     show_progress()
     try:

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from mtplug.entailment.vocabulary import UNKNOWN, Vocabulary
 from mtplug.support.arrays import Ints, Singles, Sparse
@@ -39,6 +38,8 @@ class Codes:
     @classmethod
     def of(cls, words: Sequence[str], matrix: Sparse, generality: Singles | None = None) -> "Codes":
         """Pack a dense or sparse matrix that has a row of non-negative weights for each word."""
+        from scipy import sparse  # Slow to import, and scoring does without it.
+
         rows = sparse.csr_array(matrix, dtype=np.float32)
         rows.sum_duplicates()
         rows.eliminate_zeros()
@@ -57,6 +58,8 @@ class Codes:
 
     def matrix(self) -> Sparse:
         """The codes as a sparse array of words × dimensions."""
+        from scipy import sparse
+
         parts = self.weights, self.dimensions, self.starts
         return sparse.csr_array(parts, shape=(len(self), self.size), copy=True)
 
@@ -79,6 +82,8 @@ class Codes:
 
     def _extended(self, parts: dict[str, list[int]]) -> "Codes":
         """Add entries, each the mean of its content words."""
+        from scipy import sparse
+
         groups = [[r for r in rs if not self.is_function_word(r)] or rs for rs in parts.values()]
         sizes = np.array([len(group) for group in groups])
         cells = np.repeat(1 / sizes, sizes), np.concatenate(groups), np.append(0, sizes.cumsum())

@@ -7,14 +7,15 @@ import numpy as np
 
 from mtplug.entailment.codes import Codes
 from mtplug.entailment.measures import score_both_ways
-from mtplug.entailment.tokens import NO_WORD, Phrases, slot_of
+from mtplug.entailment.tokens import NO_WORD, Phrases
 from mtplug.entailment.vocabulary import UNKNOWN
 from mtplug.support.arrays import Ints, Singles
-from mtplug.support.kernels import inlined, loop
+from mtplug.support.kernels import loop
+from mtplug.support.memo import Memo
 
 MAX_UNALIGNED_LINKS = 10_000
 _LINKS_AT_ONCE = 1 << 18
-_RECENT_BITS = 15
+_ROW_BITS = 32
 _UNLINKED = -1.0
 
 
@@ -25,28 +26,13 @@ class _Links(NamedTuple):
     source_tokens: Ints
     target_tokens: Ints
     word_pairs: Ints
-    """Each link's place in the next two. A table repeats its word pairs; each is scored once."""
-    source_rows: Ints
-    target_rows: Ints
-
-
-@inlined
-def _word_pair(links: _Links, recent: Ints, count: int, u: int, v: int) -> int:
-    """The place of a pair of rows among the `count` so far, which is `count` if it is new."""
-    slot = slot_of(np.uint64((u << 32) + v), _RECENT_BITS)
-    seen = recent[slot]
-    if seen < count and links.source_rows[seen] == u and links.target_rows[seen] == v:
-        return int(seen)
-    recent[slot], links.source_rows[count], links.target_rows[count] = count, u, v
-    return count
+    """Each link's two rows, counted from NO_WORD, in the halves of one number."""
 
 
 @loop
-def _link(
-    source: Phrases, target: Phrases, points: Ints, bounds: Ints, links: _Links, recent: Ints
-) -> int:
-    """Fill `links`, and return the number of word pairs. Without points, all words are linked."""
-    count = word_pairs = 0
+def _link(source: Phrases, target: Phrases, points: Ints, bounds: Ints, links: _Links) -> None:
+    """Fill `links`. Without points, all words are linked."""
+    count = 0
     for pair in range(len(source.starts)):
         first, given = bounds[pair], bounds[pair + 1] - bounds[pair]
         width = target.ends[pair] - target.starts[pair]
@@ -55,14 +41,10 @@ def _link(
             left = source.heads[source.starts[pair] + i]
             right = target.heads[target.starts[pair] + j]
             u, v = source.rows[left], target.rows[right]
-            if u != NO_WORD and v != NO_WORD:
-                place = _word_pair(links, recent, word_pairs, u, v)
-                word_pairs = max(word_pairs, place + 1)
-                links.source_tokens[count], links.target_tokens[count] = left, right
-                links.word_pairs[count] = place
-                count += 1
+            links.source_tokens[count], links.target_tokens[count] = left, right
+            links.word_pairs[count] = (u - NO_WORD) << _ROW_BITS | (v - NO_WORD)
+            count += int((u != NO_WORD) & (v != NO_WORD))
         links.bounds[pair + 1] = count
-    return word_pairs
 
 
 @loop
@@ -91,30 +73,43 @@ def _average(
         means[pair] = total / words if words else np.nan
 
 
-def score_phrases(
-    codes: tuple[Codes, Codes], source: Phrases, target: Phrases, points: Ints
-) -> Singles:
-    """Two rows: how strongly each source phrase entails its target, and the reverse, or NaN.
+class PhraseScorer:
+    """Scores phrase pairs. A table repeats its word pairs, so their scores are remembered."""
 
-    `points` has three rows, of phrase pair, source position and target position.
-    """
-    given = np.bincount(points[0], minlength=len(source.starts))
-    bounds = np.append(0, given.cumsum())
-    needed = np.append(0, np.where(given, given, source.sizes() * target.sizes()).cumsum())
-    cuts = needed.searchsorted(np.arange(_LINKS_AT_ONCE, needed[-1], _LINKS_AT_ONCE))
-    values = np.empty((2, len(given)), np.float32)
-    best = np.empty(max(len(source.rows), len(target.rows)), np.float32)
-    for start, end in pairwise([0, *cuts, len(given)]):
-        sources, targets = (side.pick(slice(start, end)) for side in (source, target))
-        room = np.empty((len(_Links._fields) - 1, needed[end] - needed[start]), np.int64)
-        links = _Links(np.zeros(end - start + 1, np.int64), *room)
-        recent = np.zeros(1 << _RECENT_BITS, np.int64)
-        size = _link(sources, targets, points, bounds[start : end + 1], links, recent)
-        us, vs = links.source_rows[:size], links.target_rows[:size]
-        forward, backward = (
-            scores[links.word_pairs[: links.bounds[-1]]]
-            for scores in score_both_ways(codes[0], us, codes[1], vs)
-        )
-        _average(targets, links.bounds, links.target_tokens, forward, best, values[0, start:end])
-        _average(sources, links.bounds, links.source_tokens, backward, best, values[1, start:end])
-    return values
+    def __init__(self, source: Codes, target: Codes) -> None:
+        self._source, self._target, self._scores = source, target, Memo()
+
+    def _word_scores(self, word_pairs: Ints) -> Singles:
+        """Two columns: how strongly each source word entails its target, and the reverse."""
+
+        def score(new: Ints) -> Ints:
+            us, vs = (half + NO_WORD for half in np.divmod(word_pairs[new], 1 << _ROW_BITS))
+            both = score_both_ways(self._source, us, self._target, vs)
+            return np.stack(both, axis=1, dtype=np.float32).view(np.int64)[:, 0]
+
+        return self._scores.look_up(word_pairs, score).view(np.float32).reshape(-1, 2)
+
+    def score(self, source: Phrases, target: Phrases, points: Ints) -> Singles:
+        """Two rows: how strongly each source phrase entails its target, and the reverse, or NaN.
+
+        `points` has three rows, of phrase pair, source position and target position.
+        """
+        given = np.bincount(points[0], minlength=len(source.starts))
+        bounds = np.append(0, given.cumsum())
+        needed = np.append(0, np.where(given, given, source.sizes() * target.sizes()).cumsum())
+        cuts = needed.searchsorted(np.arange(_LINKS_AT_ONCE, needed[-1], _LINKS_AT_ONCE))
+        values = np.empty((2, len(given)), np.float32)
+        best = np.empty(max(len(source.rows), len(target.rows)), np.float32)
+        for start, end in pairwise([0, *cuts, len(given)]):
+            sources, targets = (side.pick(slice(start, end)) for side in (source, target))
+            room = np.empty((len(_Links._fields) - 1, needed[end] - needed[start]), np.int64)
+            links = _Links(np.zeros(end - start + 1, np.int64), *room)
+            _link(sources, targets, points, bounds[start : end + 1], links)
+            forward, backward = self._word_scores(links.word_pairs[: links.bounds[-1]]).T.copy()
+            _average(
+                targets, links.bounds, links.target_tokens, forward, best, values[0, start:end]
+            )
+            _average(
+                sources, links.bounds, links.source_tokens, backward, best, values[1, start:end]
+            )
+        return values

@@ -1,30 +1,28 @@
 """What a model makes of a table's tokens, and whether it is a model of the table's languages."""
 
-import threading
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mtplug.entailment.codes import Codes
 from mtplug.entailment.vocabulary import UNKNOWN
 from mtplug.moses.tokens import Factors, unescape
 from mtplug.support.arrays import Bytes, Flags, Ints
-from mtplug.support.kernels import inlined, loop
+from mtplug.support.bitmasks import WINDOW, bytes_between, eight_bytes, lowest_bit
+from mtplug.support.kernels import helper, loop
+from mtplug.support.memo import Memo
 
 NO_WORD = -2
 """Stands where a word's row would for punctuation, numbers, and a rule's gaps and label."""
 #: What `TokenReader.read` counts: tokens that are words, those that the model knows, and those
 #: more at home in the model's expected language than in its other one, or the reverse.
 COUNTS = WORDS, KNOWN, NATIVE, FOREIGN = range(4)
-_DESCRIPTION = np.dtype(
-    [("hash", "i8"), ("row", "i8"), ("content", "?"), ("counts", "?", len(COUNTS))]
-)
-_REMEMBERED_TOKENS = 1_000_003  # A prime, so that every bit of a hash has a say in its slot.
-_SLOT_BITS = 15
-_SPACE = ord(" ")
-_FNV_PRIME = np.uint64(0x100000001B3)
-_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+# A token's description is its row, above a bit for each of COUNTS and one for a content word.
+_CONTENT = len(COUNTS)
+_FLAGS = _CONTENT + 1
+_COUNTS_OF_FLAGS = np.arange(1 << _FLAGS)[:, None] >> np.array(COUNTS) & 1
+_SPACE, _LAST_BYTE = b" \xff"
+_MIXER = np.uint64(0xD6E8FEB86659FD93)
 
 
 class Phrases(NamedTuple):
@@ -46,47 +44,39 @@ class Phrases(NamedTuple):
         return self._replace(starts=self.starts[which], ends=self.ends[which])
 
 
-class _Tokens(NamedTuple):
-    bounds: Ints
-    """Where each phrase's tokens begin."""
-    types: Ints
-    """Each token's place in the rest, which describe the distinct tokens."""
-    starts: Ints
-    ends: Ints
-    hashes: Ints
+@loop
+def _split(data: Bytes, starts: Ints, ends: Ints, bounds: Ints, edges: Ints) -> None:
+    """Note each token's start and end in `edges`, and in `bounds` each phrase's first token."""
+    count = 0
+    for phrase in range(len(starts)):
+        at, end, unfinished = starts[phrase], ends[phrase], 0
+        while at <= end:
+            filled = bytes_between(data, at, _SPACE + 1, _LAST_BYTE)
+            if end - at < WINDOW:
+                filled &= (1 << (end - at)) - 1
+            changes = filled ^ (filled << 1 | unfinished)
+            while changes:
+                edges[np.uint64(count)] = at + lowest_bit(changes)
+                count, changes = count + 1, changes & (changes - 1)
+            at, unfinished = at + WINDOW, int(filled < 0)
+        bounds[phrase + 1] = count >> 1
 
 
-@inlined
-def slot_of(code: np.uint64, bits: int) -> np.uint64:
-    """Spread codes over a table of 2 ** bits slots."""
-    return (code * _GOLDEN_RATIO) >> np.uint64(64 - bits)
+@helper
+def _mix(code: np.uint64, number: np.uint64) -> np.uint64:
+    code = (code ^ number) * _MIXER
+    return code ^ code >> np.uint64(32)
 
 
 @loop
-def _split(data: Bytes, starts: Ints, ends: Ints, tokens: _Tokens, recent: Ints) -> int:
-    """Fill `tokens`, and return the number of types. Tokens are told apart by a 64-bit hash.
-
-    A token that has lost its slot in `recent` is listed again, which does no harm.
-    """
-    count = distinct = 0
-    for phrase in range(len(starts)):
-        at, end = starts[phrase], ends[phrase]
+def _hash(data: Bytes, spans: Ints, hashes: Ints) -> None:
+    """Tokens are told apart by 64 bits. Most need one round, which the processor foresees."""
+    for token in range(len(spans)):
+        at, end, code = spans[token, 0], spans[token, 1], _MIXER
         while at < end:
-            first, code = at, np.uint64(1)
-            while at < end and data[np.uint64(at)] > _SPACE:
-                code = (code ^ np.uint64(data[np.uint64(at)])) * _FNV_PRIME
-                at += 1
-            if at > first:
-                slot = slot_of(code, _SLOT_BITS)
-                if recent[slot] >= distinct or tokens.hashes[recent[slot]] != np.int64(code):
-                    recent[slot], tokens.hashes[distinct] = distinct, code
-                    tokens.starts[distinct], tokens.ends[distinct] = first, at
-                    distinct += 1
-                tokens.types[count] = recent[slot]
-                count += 1
-            at += 1
-        tokens.bounds[phrase + 1] = count
-    return distinct
+            code = _mix(_mix(code, eight_bytes(data, at, end)), eight_bytes(data, at + 8, end))
+            at += 16
+        hashes[token] = code
 
 
 def _rank(codes: Codes, row: int) -> float:
@@ -101,42 +91,37 @@ class TokenReader:
 
     def __init__(self, own: Codes, other: Codes, factors: Factors) -> None:
         self._own, self._other, self._factors = own, other, factors
-        self._remembered, self._lock = np.zeros(_REMEMBERED_TOKENS, _DESCRIPTION), threading.Lock()
+        self._descriptions = Memo()
 
-    def _describe(self, code: int, token: bytes) -> tuple[int, int, bool, tuple[bool, ...]]:
+    def _describe(self, token: bytes) -> int:
         text = token.decode(errors="replace")
         word = self._factors.text_of(text)
         is_word = word.isalpha() or any(map(str.isalpha, unescape(word)))
         if not is_word or (text[0], text[-1]) == ("[", "]"):
-            return code, NO_WORD, False, (False,) * len(COUNTS)
+            return NO_WORD << _FLAGS
         row, rival = self._own.vocabulary.row(word), self._other.vocabulary.row(word)
         here, there = _rank(self._own, row), _rank(self._other, rival)
-        content = row != UNKNOWN and not self._own.is_function_word(row)
-        return code, row, content, (True, row != UNKNOWN, here < there, there < here)
-
-    def _described(self, data: Bytes, tokens: _Tokens, distinct: int) -> NDArray[Any]:
-        """Only tokens that are not remembered from earlier blocks pass through Python."""
-        hashes = tokens.hashes[:distinct]
-        slots = hashes % _REMEMBERED_TOKENS
-        with self._lock:
-            described = self._remembered.take(slots)
-        new, text = np.flatnonzero(described["hash"] != hashes), data.data
-        places = (column[new].tolist() for column in (hashes, tokens.starts, tokens.ends))
-        described[new] = np.array(
-            [self._describe(code, bytes(text[a:b])) for code, a, b in zip(*places, strict=True)],
-            _DESCRIPTION,
-        )
-        with self._lock:
-            self._remembered[slots[new]] = described[new]
-        return described
+        flags = 1 << WORDS
+        if row != UNKNOWN:
+            flags |= 1 << KNOWN if self._own.is_function_word(row) else 1 << KNOWN | 1 << _CONTENT
+        if here != there:
+            flags |= 1 << (NATIVE if here < there else FOREIGN)
+        return row << _FLAGS | flags
 
     def read(self, data: Bytes, starts: Ints, ends: Ints) -> tuple[Phrases, Ints]:
         """The phrases in some byte ranges, and the COUNTS over their tokens."""
-        room = np.empty((len(_Tokens._fields) - 1, ((ends - starts + 1) // 2).sum()), np.int64)
-        tokens = _Tokens(np.zeros(len(starts) + 1, np.int64), *room)
-        distinct = _split(data, starts, ends, tokens, np.zeros(1 << _SLOT_BITS, np.int64))
-        described = self._described(data, tokens, distinct)
-        bounds, types = tokens.bounds, tokens.types[: tokens.bounds[-1]]
-        rows, content = described["row"].take(types), described["content"].take(types)
+        bounds = np.zeros(len(starts) + 1, np.int64)
+        edges = np.empty((ends - starts + 1).sum(), np.int64)
+        _split(data, starts, ends, bounds, edges)
+        spans, hashes = edges[: 2 * bounds[-1]].reshape(-1, 2), np.empty(bounds[-1], np.int64)
+        _hash(data, spans, hashes)
+
+        def describe(new: Ints) -> Ints:
+            text = data.data
+            return np.array([self._describe(bytes(text[a:b])) for a, b in spans[new].tolist()])
+
+        described = self._descriptions.look_up(hashes, describe)
+        rows, flags = described >> _FLAGS, described & (1 << _FLAGS) - 1
+        content = flags >= 1 << _CONTENT
         phrases = Phrases(bounds[:-1], bounds[1:], rows, content, np.arange(len(rows)))
-        return phrases, np.bincount(types, minlength=distinct) @ described["counts"]
+        return phrases, np.bincount(flags, minlength=1 << _FLAGS) @ _COUNTS_OF_FLAGS

@@ -1,14 +1,17 @@
 """Assembling the features that a command or an experiment's setup names."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from mtplug import features
-from mtplug.context import Context
 from mtplug.features.protocol import Feature
 from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.lexicon.storage import as_lexicon
 from mtplug.moses.tokens import Factors
+
+if TYPE_CHECKING:
+    from mtplug.context import Context
 
 
 @guarded
@@ -19,7 +22,7 @@ def make_features(
     training_text: StrPath | None = None,
     text_factors: Factors | None = None,
     entailment: StrPath | None = None,
-    context: Context | None = None,
+    context: "Context | None" = None,
     expressions: Sequence[StrPath] = (),
     plugins: Sequence[str] = (),
 ) -> list[Feature]:

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, TypeGuard, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mtplug.moses.table.batch import Batch, Row, RowError, Tally
+
+if TYPE_CHECKING:
+    from mtplug.context import Context
 
 
 @runtime_checkable
@@ -28,6 +31,11 @@ class Feature(Protocol):
 
         The table gets exp(v), so 1 is on and 0 is off. Several threads call this at once.
         """
+
+
+def makes_rows(feature: Feature) -> "TypeGuard[Context]":
+    """Whether this is a `Context`, told without the time that importing that class takes."""
+    return hasattr(feature, "copy_rows")
 
 
 def settings_of(feature: Feature) -> Mapping[str, str]:

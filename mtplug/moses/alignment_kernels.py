@@ -7,7 +7,7 @@ import numpy as np
 from mtplug.io.reading import StrPath, read_blocks
 from mtplug.moses.alignment import parse_links, read_aligned
 from mtplug.support.arrays import Bytes, Offsets
-from mtplug.support.kernels import inlined, kernel
+from mtplug.support.kernels import helper, loop
 
 #: What `read_links` gives as the faulty range when there is none.
 NO_FAULT = -1
@@ -15,7 +15,7 @@ _NEWLINE, _RETURN, _TAB, _SPACE, _HYPHEN, _ZERO, _NINE = b"\n\r\t -09"
 _BEYOND_ANY_SENTENCE = 1 << 30
 
 
-@inlined
+@helper
 def _position(data: Bytes, at: int, end: int) -> tuple[int, int]:
     """Where a number ends, and its value or -1."""
     value = -1
@@ -25,7 +25,36 @@ def _position(data: Bytes, at: int, end: int) -> tuple[int, int]:
     return at, value
 
 
-@kernel
+@helper
+def _point(data: Bytes, at: int, end: int) -> tuple[int, int, int]:
+    """Where a point ends, and its two positions, one of which is negative if it is malformed."""
+    if at + 3 < end and data[at + 1] == _HYPHEN and data[at + 3] <= _SPACE:  # As most in a table.
+        i, j = data[at] - _ZERO, data[at + 2] - _ZERO
+        return at + 3, i if max(i, j) <= _NINE - _ZERO else -1, j
+    at, i = _position(data, at, end)
+    joined = at < end and data[at] == _HYPHEN
+    at, j = _position(data, at + 1, end)
+    return at, i if joined and (at >= end or data[at] <= _SPACE) else -1, j
+
+
+@loop
+def _read_links(
+    data: Bytes, starts: Offsets, ends: Offsets, sizes: tuple[Offsets, Offsets], links: Offsets
+) -> tuple[int, int]:
+    count = 0
+    for pair in range(len(starts)):
+        at, end = starts[pair], ends[pair]
+        while at < end:
+            if data[at] > _SPACE:
+                at, i, j = _point(data, at, end)
+                if not (0 <= i < sizes[0][pair] and 0 <= j < sizes[1][pair]):
+                    return count, pair
+                links[0, count], links[1, count], links[2, count] = pair, i, j
+                count += 1
+            at += 1
+    return count, NO_FAULT
+
+
 def read_links(
     data: Bytes, starts: Offsets, ends: Offsets, source_sizes: Offsets, target_sizes: Offsets
 ) -> tuple[Offsets, int]:
@@ -33,23 +62,9 @@ def read_links(
 
     With them comes the first range whose points are malformed or outside its sizes, or `NO_FAULT`.
     """
-    links = np.empty((3, ((ends - starts + 1) // len("0-0 ")).sum()), np.int64)
-    count = 0
-    for pair in range(len(starts)):
-        at, end = starts[pair], ends[pair]
-        while at < end:
-            if data[at] > _SPACE:
-                at, i = _position(data, at, end)
-                joined = at < end and data[at] == _HYPHEN
-                at, j = _position(data, at + 1, end)
-                ended = at >= end or data[at] <= _SPACE
-                inside = 0 <= i < source_sizes[pair] and 0 <= j < target_sizes[pair]
-                if not (joined and ended and inside):
-                    return links[:, :count], pair
-                links[0, count], links[1, count], links[2, count] = pair, i, j
-                count += 1
-            at += 1
-    return links[:, :count], NO_FAULT
+    links = np.empty((3, (ends - starts + 1).sum() // len("0-0 ")), np.int64)
+    count, faulty = _read_links(data, starts, ends, (source_sizes, target_sizes), links)
+    return links[:, :count], faulty
 
 
 def _lines(path: StrPath) -> Iterator[tuple[Bytes, Offsets, Offsets]]:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from mtplug.support.kernels import helper
 
 WINDOW = 64
+_LOW_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -36,8 +37,15 @@ def _compare(_typing: Any, _address: Any, _low: Any, _high: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def _load(_typing: Any, _address: Any) -> Any:
+    return types.uint64(types.intp), lambda _c, builder, _s, given: builder.load(
+        builder.inttoptr(given[0], ir.IntType(64).as_pointer()), align=1
+    )
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def lowest_bit(_typing: Any, _mask: Any) -> Any:
-    """The place of a mask's first set bit."""
+    """The place of a mask's first set bit, or 64 if it has none."""
     return types.int64(types.int64), lambda _c, builder, _s, given: builder.cttz(
         given[0], ir.IntType(1)(0)
     )
@@ -58,3 +66,16 @@ def bytes_between(data: NDArray[np.uint8], start: int, low: int, high: int) -> i
         if low <= data[start + place] <= high:
             mask |= 1 << place
     return mask
+
+
+@helper
+def eight_bytes(data: NDArray[np.uint8], start: int, end: int) -> np.uint64:
+    """The first eight bytes of a range as a little-endian number, padded with zeros."""
+    size = min(max(end - start, 0), 8)
+    if start + 8 <= len(data):
+        kept: np.uint64 = _load(np.intp(data.ctypes.data) + start) & _LOW_BYTES[size]
+        return kept
+    number = np.uint64(0)
+    for place in range(size):
+        number |= np.uint64(data[start + place]) << np.uint64(8 * place)
+    return number

@@ -12,13 +12,14 @@ import secrets
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, NullCache
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from numba.extending import is_jitted
@@ -117,13 +118,28 @@ class _Cache(FunctionCache):  # type: ignore[misc]
                 partial.unlink(missing_ok=True)
 
 
+class _UnopenedCache:
+    """Finding a writable folder takes time, and a run calls few of the kernels that it imports."""
+
+    def __init__(self, kernel: Any) -> None:
+        self._kernel = kernel
+
+    @cached_property
+    def _opened(self) -> Any:
+        try:
+            return _Cache(self._kernel)
+        except RuntimeError:  # Neither the install folder nor the user's cache folder is writable.
+            return NullCache()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._opened, name)
+
+
 def attach_cache(kernel: Any) -> Any:
     # Numba would compile a kernel anew for each constant that another kernel passes to it.
     typing = kernel.get_call_template
     kernel.get_call_template = lambda given, named: typing(
         tuple(map(numba.types.unliteral, given)), named
     )
-    # Raised if neither the install folder nor the user's cache folder is writable.
-    with suppress(RuntimeError):
-        kernel._cache = _Cache(kernel)
+    kernel._cache = _UnopenedCache(kernel)
     return kernel

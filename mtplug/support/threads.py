@@ -9,6 +9,8 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+#: The items that are read beyond one for each thread, so that none runs out of work.
+_WAITING = 3
 
 
 def available_cores() -> int:
@@ -31,7 +33,7 @@ def map_in_order(
     try:
         for item in items:
             pending.append(pool.submit(copy_context().run, function, item))
-            if len(pending) > 2 * workers:
+            if len(pending) > workers + _WAITING:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -4,9 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from mtplug import Factors, InputError, annotate
+from mtplug import Factors, InputError, PhrasalVerbs, annotate
 from mtplug.entailment import Codes, Model
+from mtplug.entailment.tokens import TokenReader
 from mtplug.features.columns.entailment import Entailment
 from mtplug.moses.table.scanning import scan
 
@@ -39,6 +42,30 @@ def columns(model, row, **factors):
 def test_rules(model, source, target, points, expected):
     row = f"{source} ||| {target} ||| 1" + (f" ||| {points} ||| 1 1 1" if points else "")
     assert columns(model, row) == pytest.approx(expected, abs=1e-6)
+
+
+@given(
+    st.lists(
+        st.lists(st.text("ab", min_size=1) | st.integers(1, 140).map("a".__mul__)), min_size=1
+    ),
+    st.sampled_from([" ", " \t "]),
+)
+def test_words_of_any_length_find_their_rows(phrases, blank):
+    words = sorted({word for phrase in phrases for word in phrase} | {"c"})
+    codes = Codes.of(words, np.ones((len(words), 1)))
+    texts = [blank.join(phrase).encode() for phrase in phrases]
+    ends = np.cumsum([len(text) for text in texts])
+    ranges = np.frombuffer(b"".join(texts), np.uint8), np.append(0, ends[:-1]), ends
+    found, _ = TokenReader(codes, codes, Factors()).read(*ranges)
+    rows = [found.rows[start:end] for start, end in zip(found.starts, found.ends, strict=True)]
+    assert [[words[row] for row in own] for own in rows] == phrases
+
+
+def test_the_source_is_tagged_once_for_all_columns(model):
+    batch = scan(b"called it off ||| annuler ||| 1 ||| 0-0 2-0\n", 1)
+    features = PhrasalVerbs(["present"]), Entailment(model)
+    assert [each.score(batch)[0, 0] for each in features] == pytest.approx([1, SAME])
+    assert len(batch.shared) == 1
 
 
 def test_factors(model):

@@ -23,7 +23,7 @@ from mtplug.lexicon import Lexicon
 from mtplug.lexicon.storage import as_lexicon
 from mtplug.moses.config.components import Component, read_components
 from mtplug.moses.config.ini import MosesConfig
-from mtplug.moses.config.paths import as_config_path, table_file
+from mtplug.moses.config.paths import INPUT_NAME, as_config_path, table_file
 from mtplug.moses.table.batch import Batch, Tally
 from mtplug.moses.table.filtering import split_row, usable_rows
 from mtplug.moses.table.new_scores import MAX_VALUE
@@ -32,7 +32,6 @@ from mtplug.support.arrays import Singles
 from mtplug.support.errors import InputError
 from mtplug.tagging import Tagger
 
-INPUT_NAME = "input.txt"
 _FURTHER_FACTORS = re.compile(rb"\|\S*")
 #: A model of the table's languages knows a translation for at least this share of the tokens.
 _LEAST_AGREEMENT = 0.25

@@ -5,7 +5,6 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from mtplug.context.annotation.context import INPUT_NAME
 from mtplug.features.annotation.manifest import (
     SUFFIX,
     Manifest,
@@ -15,6 +14,7 @@ from mtplug.features.annotation.manifest import (
 )
 from mtplug.features.annotation.selection import Chosen
 from mtplug.io.guard import unrecorded
+from mtplug.moses.config.paths import INPUT_NAME
 from mtplug.moses.table.kinds import read_head
 from mtplug.support.errors import InputError
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from mtplug.context import Context
 from mtplug.features.annotation.manifest import SUFFIX, read_manifest
 from mtplug.features.annotation.model import annotate_model
 from mtplug.features.annotation.summary import Summary
 from mtplug.features.annotation.table import TableJob, annotate_table
 from mtplug.features.columns.phrasal import PhrasalVerbs
-from mtplug.features.protocol import Feature
+from mtplug.features.protocol import Feature, makes_rows
 from mtplug.io.guard import guarded, unrecorded
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import check_output, is_stream, together
@@ -38,7 +37,7 @@ def annotate(
     if factors.text is None:
         raise InputError("no factor holds words", remedy="name one factor as word or lemma")
     # Its place in the list gives its columns' place, but its rows are made in a stage before them.
-    context = next((each for each in features if isinstance(each, Context)), None)
+    context = next(filter(makes_rows, features), None)
     if not is_stream(source) and is_config(read_head(source), source):
         return annotate_model(source, output, features, context, factors, weights, threads)
     if weights is not None or context:

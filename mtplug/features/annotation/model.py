@@ -4,10 +4,8 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from mtplug.context import Context
-from mtplug.context.annotation.checks import check_config
-from mtplug.context.annotation.context import INPUT_NAME
 from mtplug.features.annotation.advice import notes, tuning_commands
 from mtplug.features.annotation.destination import (
     CONFIG_NAME,
@@ -31,10 +29,13 @@ from mtplug.io.folders import atomic_directory
 from mtplug.io.reading import StrPath
 from mtplug.moses.config.components import read_components
 from mtplug.moses.config.ini import MosesConfig
-from mtplug.moses.config.paths import as_config_path, make_absolute
+from mtplug.moses.config.paths import INPUT_NAME, as_config_path, make_absolute
 from mtplug.moses.config.widening import Layout, adopt_weights, layouts, table_layout, widen
 from mtplug.moses.tokens import Factors
 from mtplug.support.errors import InputError
+
+if TYPE_CHECKING:
+    from mtplug.context import Context
 
 
 def _rewritten(
@@ -75,7 +76,7 @@ def annotate_model(
     source: StrPath,
     output: StrPath,
     features: Sequence[Feature],
-    context: Context | None,
+    context: "Context | None",
     factors: Factors,
     weights: StrPath | None,
     threads: int | None,
@@ -90,6 +91,8 @@ def annotate_model(
     if tuned:
         make_absolute(tuned)
     if context:
+        from mtplug.context.annotation.checks import check_config
+
         check_config(original)
     chosen, skipped = choose_tables(original, factors)
     _refuse_if_empty(source, chosen, skipped)

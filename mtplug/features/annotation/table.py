@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mtplug.context import Context
 from mtplug.features.annotation.manifest import (
     SUFFIX,
     Manifest,
@@ -29,7 +28,11 @@ from mtplug.moses.tokens import Factors
 from mtplug.support.errors import InputError
 from mtplug.support.threads import available_cores, map_in_order
 
-BLOCK_BYTES = 2 << 20
+if TYPE_CHECKING:
+    from mtplug.context import Context
+
+#: Each block costs the features a millisecond however small it is.
+BLOCK_BYTES = 3 << 20
 #: Each thread holds a few blocks, and beyond this many the one reading thread sets the pace.
 MAX_THREADS = 8
 _LARGE_ARRAY_BYTES = 31 << 20
@@ -47,7 +50,7 @@ class TableJob:
     factors: Factors = field(default_factory=Factors)
     target_factors: Factors = field(default_factory=Factors)
     width: int | None = None
-    context: Context | None = None
+    context: "Context | None" = None
     #: Its last scores, where moses.ini says that they are our columns.
     earlier_columns: tuple[str, ...] = ()
     name: str = ""

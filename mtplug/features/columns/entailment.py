@@ -9,9 +9,10 @@ import numpy as np
 from mtplug.entailment.codes import Codes
 from mtplug.entailment.model import Model
 from mtplug.entailment.model_file import load_model
-from mtplug.entailment.phrases import MAX_UNALIGNED_LINKS, score_phrases
+from mtplug.entailment.phrases import MAX_UNALIGNED_LINKS, PhraseScorer
 from mtplug.entailment.tokens import FOREIGN, KNOWN, NATIVE, WORDS, Phrases, TokenReader
 from mtplug.entailment.vocabulary import UNKNOWN
+from mtplug.features.columns.finding import find_in_sources, shared_tagger
 from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.lexicon import Lexicon
@@ -19,9 +20,9 @@ from mtplug.lexicon.storage import as_lexicon
 from mtplug.moses.alignment_kernels import NO_FAULT, read_links
 from mtplug.moses.table.batch import Batch, RowError, Tally
 from mtplug.moses.tokens import Factors
-from mtplug.support.arrays import Bytes, Ints, Singles
+from mtplug.support.arrays import Ints, Singles
 from mtplug.support.errors import InputError
-from mtplug.tagging import Tagger
+from mtplug.tagging.matches import Matches
 
 _SIDES = ("source", "target")
 # A model this large knows most running words of its own language.
@@ -37,19 +38,28 @@ class _Side:
         self._tokens = TokenReader(own, other, factors)
         # The last item, which entry -1 picks, is for a verb that the lexicon lacks.
         self._units = np.append(own.vocabulary.rows([entry.lemma for entry in lexicon]), UNKNOWN)
-        self._tagger = Tagger(lexicon, factors=factors) if (self._units != UNKNOWN).any() else None
+        self._tagger = shared_tagger(lexicon, factors) if (self._units != UNKNOWN).any() else None
 
-    def read(self, data: Bytes, starts: Ints, ends: Ints) -> tuple[Phrases, Ints]:
-        phrases, counts = self._tokens.read(data, starts, ends)
+    def read_sources(self, batch: Batch) -> tuple[Phrases, Ints]:
+        phrases, counts = self._tokens.read(batch.data, batch.phrase_starts, batch.phrase_ends)
         if self._tagger is not None:
-            found = self._tagger.find(data, starts, ends, phrases=True)
-            rows, first = self._units[found.entry], phrases.starts[found.unit]
-            known, verbs = rows != UNKNOWN, first + found.verb
-            phrases.rows[verbs[known]], phrases.content[verbs[known]] = rows[known], True
-            for place in range(found.particle_count.max(initial=0)):
-                long = known & (place < found.particle_count)
-                phrases.heads[(first + found.particle + place)[long]] = verbs[long]
+            self._join(phrases, find_in_sources(self._tagger, batch))
+        return phrases.pick(batch.phrase_of_row), counts
+
+    def read_targets(self, batch: Batch) -> tuple[Phrases, Ints]:
+        ranges = batch.data, batch.target_starts, batch.target_ends
+        phrases, counts = self._tokens.read(*ranges)
+        if self._tagger is not None:
+            self._join(phrases, self._tagger.find(*ranges, phrases=True))
         return phrases, counts
+
+    def _join(self, phrases: Phrases, found: Matches) -> None:
+        rows, first = self._units[found.entry], phrases.starts[found.unit]
+        known, verbs = rows != UNKNOWN, first + found.verb
+        phrases.rows[verbs[known]], phrases.content[verbs[known]] = rows[known], True
+        for place in range(found.particle_count.max(initial=0)):
+            long = known & (place < found.particle_count)
+            phrases.heads[(first + found.particle + place)[long]] = verbs[long]
 
 
 class Entailment:
@@ -66,6 +76,7 @@ class Entailment:
         self._path = None if isinstance(model, Model) else model
         self.model = model if isinstance(model, Model) else load_model(model)
         self._codes = self.model.source, self.model.target
+        self._scorer = PhraseScorer(*self._codes)
         self._lexicon = as_lexicon(lexicon)
         digest = hashlib.sha256(b"".join(codes.weights.tobytes() for codes in self._codes))
         self.settings = {"entailment_weights_sha256": digest.hexdigest()}
@@ -102,19 +113,13 @@ class Entailment:
         self._fits |= counts[:, WORDS].min() >= _ENOUGH_WORDS
 
     def score(self, batch: Batch) -> Singles:
-        data, shared = batch.data, batch.phrase_of_row
-        source, source_counts = self._side(0, batch.factors).read(
-            data, batch.phrase_starts, batch.phrase_ends
-        )
-        target, target_counts = self._side(1, batch.target_factors).read(
-            data, batch.target_starts, batch.target_ends
-        )
-        source = source.pick(shared)
+        source, source_counts = self._side(0, batch.factors).read_sources(batch)
+        target, target_counts = self._side(1, batch.target_factors).read_targets(batch)
         counts = np.stack([source_counts, target_counts])
         if not self._fits:
             self._check_languages(counts)
         points, unaligned = _read_points(batch, source.sizes(), target.sizes())
-        values = score_phrases(self._codes, source, target, points)
+        values = self._scorer.score(source, target, points)
         unscored = np.isnan(values)
         batch.tally["entailment_words"] = counts
         batch.tally["entailment_unscored"] = np.count_nonzero(unscored[0] & unscored[1])

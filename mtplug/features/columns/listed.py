@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from mtplug.features.columns.finding import find_in_sources
 from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.lexicon import Lexicon
@@ -37,8 +38,7 @@ class ListFeature(ABC):
         with self._building:
             if batch.factors not in self._finders:
                 self._finders[batch.factors] = self.make_finder(batch.factors)
-        finder = self._finders[batch.factors]
-        found = finder.find(batch.data, batch.phrase_starts, batch.phrase_ends, phrases=True)
+        found = find_in_sources(self._finders[batch.factors], batch)
         first, last = (batch.phrase_of_row.searchsorted(found.unit + step) for step in (0, 1))
         # Shifted by one, because -1 stands for a verb that the lexicon lacks.
         batch.tally[self._name] = np.bincount(found.entry + 1, last - first, len(self.lexicon) + 1)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from mtplug import tagging
+from mtplug.features.columns.finding import shared_tagger
 from mtplug.features.columns.listed import ListFeature
 from mtplug.io.guard import guarded, record_input
 from mtplug.io.reading import StrPath
@@ -12,7 +14,6 @@ from mtplug.lexicon import Lexicon
 from mtplug.moses.table.batch import Batch, Tally
 from mtplug.moses.tokens import Factors
 from mtplug.support.errors import InputError
-from mtplug.tagging import Tagger, TrainingTextTagger
 from mtplug.tagging.matches import Finder
 
 PUBLISHED = ("present", "transitive", "separable", "idiomatic")
@@ -51,10 +52,10 @@ class PhrasalVerbs(ListFeature):
         self._limits = np.array([np.inf if n == "count" else 1 for n in self.columns], np.float32)
 
     def make_finder(self, factors: Factors) -> Finder:
-        tagger = Tagger(self.lexicon, factors=factors)
+        tagger = shared_tagger(self.lexicon, factors)
         if self._training_text is None:
             return tagger
-        return TrainingTextTagger(tagger, self._training_text, factors=self._text_factors)
+        return tagging.TrainingTextTagger(tagger, self._training_text, factors=self._text_factors)
 
     def score(self, batch: Batch) -> NDArray[np.float32]:
         found = self.find(batch)

@@ -10,6 +10,8 @@ from mtplug.moses.config.components import Component
 from mtplug.moses.config.ini import Line, MosesConfig
 from mtplug.support.errors import InputError
 
+#: Beside a moses.ini whose rows were made for one text, that text as Moses is to be given it.
+INPUT_NAME = "input.txt"
 _PATH_KEY = re.compile(
     r"(.*[-_])?(path|file|dir|word-list|vocab|vocabulary)|path_.*|.*File"
     r"|lex-(e2f|f2e)|references|sparse-(words|clusters)-.*"

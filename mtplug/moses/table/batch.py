@@ -53,6 +53,8 @@ class Batch:
     target_factors: Factors = field(default_factory=Factors)
     #: Whatever a feature counts here is summed over the table and handed to its `remarks`.
     tally: Tally = field(default_factory=dict)
+    #: What one feature has worked out about these rows and another may use, under any key.
+    shared: dict[object, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.phrase_of_row)

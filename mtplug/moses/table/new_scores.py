@@ -17,6 +17,7 @@ _DIGITS = 6
 _LONGEST = len(" 0.000123456")
 _SPACE, _POINT, _ZERO, _E, _MINUS = b" .0e-"
 _ON = np.frombuffer(b" 2.718", np.uint8)
+_TEN = np.uint64(10)  # Unsigned numbers divide sooner.
 _SMALLEST_POWER = -45
 _POWERS = 10.0 ** np.arange(_SMALLEST_POWER, -_SMALLEST_POWER + 1)
 
@@ -27,22 +28,20 @@ _memmove = types.ExternalFunction("memmove", types.intp(types.intp, types.intp, 
 def _write_exp(out: NDArray[np.uint8], at: int, value: float) -> int:
     """Write a space and exp(value) to six significant digits. Return where it ends."""
     exponent = math.floor(value / math.log(10))
-    digits = int(math.exp(value) * _POWERS[_DIGITS - 1 - exponent - _SMALLEST_POWER] + 0.5)
+    digits = np.uint64(math.exp(value) * _POWERS[_DIGITS - 1 - exponent - _SMALLEST_POWER] + 0.5)
     if digits >= 10**_DIGITS:
-        digits, exponent = digits // 10, exponent + 1
+        digits, exponent = digits // _TEN, exponent + 1
     scientific = not -4 <= exponent < _DIGITS
     decimals = _DIGITS - 1 - (0 if scientific else exponent)
-    while decimals and digits % 10 == 0:
-        digits, decimals = digits // 10, decimals - 1
-    whole = 1 if scientific or exponent < 0 else exponent + 1
-    out[at] = _SPACE
-    end = at + 1 + whole + (decimals + 1 if decimals else 0)
-    for position in range(end - 1, at, -1):
-        if position == at + 1 + whole:
-            out[position] = _POINT
-        else:
-            out[position] = _ZERO + digits % 10
-            digits //= 10
+    point = at + 2 + (0 if scientific else max(exponent, 0))
+    end = point + 1 + decimals
+    out[at], out[point] = _SPACE, _POINT
+    for back in range(1, end - at - 1):
+        position = end - back - int(back > decimals)
+        out[np.uint64(position)], digits = _ZERO + digits % _TEN, digits // _TEN
+    while out[end - 1] == _ZERO:
+        end -= 1
+    end -= int(end - 1 == point)
     if scientific:
         out[end], out[end + 1] = _E, _MINUS
         end += 4 if exponent < 0 else 3
