@@ -1,137 +1,127 @@
-"""A source phrase's rows taken apart, and what a context model makes of them in a sentence."""
+"""The rows of a sentence's phrases as arrays, and what a context model makes of them."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
+from mtplug.moses.alignment_kernels import NO_FAULT, read_links
+from mtplug.moses.table.batch import Batch
+from mtplug.moses.table.fields import Words, score_column, target_words
 from mtplug.moses.table.filtering import DIRECT_PROBABILITY, STANDARD_SCORES
-from mtplug.moses.tokens import Factors, split_tokens
-from mtplug.support.arrays import Singles
+from mtplug.moses.table.scanning import scan, width_of
+from mtplug.moses.tokens import Factors
+from mtplug.support.arrays import Doubles, Flags, Numbers, Offsets, Singles
 from mtplug.support.errors import InputError
 from mtplug.tagging import PhrasalVerb
 
-Links = tuple[tuple[int, int], ...]
-SEPARATOR = b"|||"
 RESCORER_WIDTH = 2
-_SHORT_WORD = 3
 
 
-@lru_cache(1 << 16)
-def _links(points: bytes) -> tuple[Links, int, int]:
-    """A row's links, and the least source and target lengths that they need."""
-    links = tuple((int(i), int(j)) for i, j in (point.split(b"-") for point in points.split()))
-    sources, targets = zip(*links, (-1, -1), strict=True)
-    return links, max(sources) + 1, max(targets) + 1
+def numbers(values: ArrayLike) -> Numbers:
+    return np.array(values, np.int32)
 
 
-class PhraseRows:
-    """The rows of one source phrase, ready to be written again under another name.
+def firsts(counts: Numbers) -> Numbers:
+    """Where each of some runs starts, if they are laid end to end."""
+    return numbers(counts.cumsum() - counts)
 
-    A row is its source, its head (the target and the scores), any new scores, and its tail.
-    """
 
-    def __init__(
-        self,
-        length: int,
-        lines: Sequence[bytes],
-        reordering: Sequence[bytes] = (),
-        factors: Factors | None = None,
-    ) -> None:
-        self.length = length
-        self.heads: list[bytes] = []
-        self.tails: list[bytes] = []
-        self.scores: list[bytes] = []
-        self.targets: list[list[str]] = []
-        self.links: list[Links] = []
-        #: Each row's line of the reordering table, less its source, and the lines of no one row.
-        self.orientations: list[bytes] = []
-        by_target = {}
-        for line in reordering:
-            rest = line.partition(SEPARATOR)[2].rstrip()
-            by_target[rest.partition(SEPARATOR)[0].strip()] = b"|||%s\n" % rest
-        used = set()
-        for line in lines:
-            _, target, scores, *tail = line.rstrip(b"\r\n").split(SEPARATOR, 3)
-            self.heads.append(b"|||%s|||%s" % (target, scores.rstrip()))
-            self.tails.append(b" |||%s\n" % tail[0] if tail else b"\n")
-            self.scores.append(scores)
-            self._add_target(target, tail[0].partition(SEPARATOR)[0] if tail else b"", factors)
-            self.orientations.append(by_target.get(key := target.strip(), b""))
-            used.add(key)
-        self.other_orientations = [line for key, line in by_target.items() if key not in used]
-        #: Whatever a judge wants to remember about these rows.
-        self.memo: Any = None
-
-    def _add_target(self, target: bytes, points: bytes, factors: Factors | None) -> None:
-        words = split_tokens(target.decode(errors="surrogateescape"))
-        if b"|" in target:
-            words = [(factors or Factors()).text_of(word) for word in words]
-        try:
-            links, sources, targets = _links(points)
-        except ValueError:
-            sources = targets = 1 << 30
-        if sources > self.length or targets > len(words):
-            text, shown = (field.decode(errors="replace").strip() for field in (target, points))
-            problem = f"the row with the target {text!r} has the alignment {shown!r}"
-            raise InputError(problem, remedy="give points within the phrases")
-        self.targets.append(words)
-        self.links.append(links)
-
-    def __len__(self) -> int:
-        return len(self.heads)
-
-    def direct_probabilities(self) -> Singles:
-        """Each row's p(target | source), or 1 if the table lacks Moses' four standard scores."""
-        rows = (scores.split() for scores in self.scores)
-        found = (own[DIRECT_PROBABILITY] if len(own) >= STANDARD_SCORES else 1 for own in rows)
-        return np.array(list(map(float, found)), np.float32)
-
-    def shared_orientations(self) -> list[bytes]:
-        """The reordering lines that hold for any target."""
-        return [line for line in self.other_orientations if line.count(SEPARATOR) == 1]
-
-    def unaligned(self) -> Singles:
-        """For each row, how many target words are unaligned, and how many of those are long."""
-        counts = np.zeros((len(self), 2), np.float32)
-        for row, (words, links) in enumerate(zip(self.targets, self.links, strict=True)):
-            if len(aligned := {j for _, j in links}) < len(words):
-                loose = [word for j, word in enumerate(words) if j not in aligned]
-                counts[row] = len(loose), sum(len(w) > _SHORT_WORD and "&" not in w for w in loose)
-        return counts
+def sum_runs(values: NDArray[np.generic], counts: Numbers) -> Singles:
+    """The sums of runs of `counts` values."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return np.bincount(owners, values, len(counts)).astype(np.float32)
 
 
 class Span(NamedTuple):
-    """A phrase's rows, at the place in a sentence where it starts."""
+    """Some words of a sentence, with their lines of the phrase and reordering tables."""
 
     start: int
-    rows: PhraseRows
+    length: int
+    rows: bytes
+    reordering: bytes = b""
+    #: Whether a context model made these rows up.
+    is_new: bool = False
 
 
-class Placed(NamedTuple):
-    """The `chosen` rows of a span, each with its new values."""
+class Rows(NamedTuple):
+    """Rows that each cover `lengths` source tokens from `starts`."""
 
-    start: int
-    rows: PhraseRows
-    chosen: Sequence[int]
-    values: Singles
+    batch: Batch
+    #: By row, the number of its span.
+    spans: Numbers
+    starts: Numbers
+    lengths: Numbers
+    words: Words
+    #: For each link: its row, its source position and its target position.
+    links: Offsets
+
+    @classmethod
+    def of(cls, spans: Sequence[Span], factors: Factors | None = None) -> "Rows":
+        text = b"".join([span.rows for span in spans])
+        batch = scan(text, width_of(text), target_factors=factors or Factors())
+        return cls.of_batch(batch, [(s.start, s.length, s.rows.count(b"\n")) for s in spans])
+
+    @classmethod
+    def of_batch(cls, batch: Batch, spans: Sequence[tuple[int, int, int]]) -> "Rows":
+        """Each span is its start, its length and its number of rows."""
+        starts, lengths, sizes = numbers(spans).T
+        owners, words = np.repeat(numbers(range(len(sizes))), sizes), target_words(batch)
+        points = batch.alignment_starts, batch.alignment_ends
+        limits = (each.astype(np.int64) for each in (lengths[owners], words.counts))
+        links, row = read_links(batch.data, *points, *limits)
+        if row != NO_FAULT:
+            target = batch.text(batch.target_starts[row], batch.target_ends[row]).strip()
+            shown = batch.text(points[0][row], points[1][row]).strip()
+            problem = f"the row with the target {target!r} has the alignment {shown!r}"
+            raise InputError(problem, remedy="give points within the phrases")
+        return cls(batch, owners, starts[owners], lengths[owners], words, links)
+
+    def tokens(self) -> Numbers:
+        """Each row's source tokens in turn."""
+        shifts = np.repeat(self.starts - firsts(self.lengths), self.lengths)
+        return shifts + np.arange(len(shifts), dtype=np.int32)
+
+    def linked_words(self) -> Offsets:
+        """For each link, the place of its target word among all `words`."""
+        places: Offsets = firsts(self.words.counts)[self.links[0]] + self.links[2]
+        return places
+
+    def unaligned(self) -> Singles:
+        """For each row, how many target words are unaligned, and how many of those are long."""
+        loose = np.ones(len(self.words.hashes), np.bool_)
+        loose[self.linked_words()] = False
+        kinds = loose, loose & self.words.is_long
+        return np.column_stack([sum_runs(kind, self.words.counts) for kind in kinds])
+
+    def direct_probabilities(self) -> Doubles:
+        """Each row's p(target | source), or 1 if the table lacks Moses' four standard scores."""
+        if len(next(iter(self.batch)).scores) < STANDARD_SCORES:
+            return np.ones(len(self.batch))
+        return score_column(self.batch, DIRECT_PROBABILITY)[-1]
 
 
 class Rescorer(Protocol):
     """Judges the whole translations of one sentence."""
 
-    def scores(self, hypotheses: Sequence[Sequence[str]]) -> Singles:
+    def scores(self, hypotheses: Sequence[str]) -> Singles:
         """Further scores, as (hypotheses, `RESCORER_WIDTH`)."""
 
-    def sources(self, words: Sequence[str]) -> list[list[int]]:
-        """For each word of one, the places of the source words that it translates."""
+    def sources(self, hypothesis: str) -> list[list[int]]:
+        """For each of its words, the places of the source words that it translates."""
 
 
 class Judged(NamedTuple):
-    """A sentence's rows and, if the model can score whole translations, the way to do that."""
+    """A sentence's spans and their rows, of which the decoder gets the `kept`, with new `values`.
 
-    placed: list[Placed]
+    If the model can score whole translations, the way to do that comes with them.
+    """
+
+    spans: Sequence[Span]
+    rows: Rows
+    kept: Flags
+    values: Singles
     rescorer: Rescorer | None = None
 
 
@@ -141,7 +131,7 @@ class Judge(Protocol):
     columns: tuple[str, ...]
     start_weights: tuple[float, ...]
 
-    def place(
+    def judge(
         self, words: Sequence[str], pvs: Sequence[PhrasalVerb], spans: Sequence[Span]
     ) -> Judged:
-        """The rows that the decoder gets for a sentence. They depend on that sentence alone."""
+        """Judge a sentence's spans, which are in order. The result depends on nothing else."""

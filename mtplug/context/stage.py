@@ -5,23 +5,27 @@ is written again, with new scores, for every place where its source phrase stand
 """
 
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from mtplug.context.models import AnyContextModel, as_context_model, judge_of
-from mtplug.context.rows import PhraseRows, Placed, Rescorer, Span
+from mtplug.context.renaming import renamed
+from mtplug.context.rows import Rescorer, Span
 from mtplug.io.reading import StrPath
-from mtplug.moses.table.filtering import LONGEST_PHRASE, likeliest, spans
-from mtplug.moses.table.new_scores import MAX_VALUE
+from mtplug.moses.table.filtering import LONGEST_PHRASE
+from mtplug.moses.table.new_scores import MAX_VALUE, insert_scores
+from mtplug.moses.table.scanning import scan, width_of
 from mtplug.moses.tokens import split_tokens
 from mtplug.tagging import Tagger
 
-Lookup = Callable[[bytes], tuple[list[bytes], list[bytes]]]
-#: So many of the rows that were last used stay parsed.
-_REMEMBERED_ROWS = 250_000
+#: A phrase's lines of the phrase and reordering tables, or None if no phrase even begins with it.
+Found = tuple[bytes, bytes] | None
+Lookup = Callable[[bytes], Found]
+#: The phrases that were last used are remembered, up to this size. An entry's own is a guess.
+_REMEMBERED_BYTES, _ENTRY_BYTES = 100 << 20, 300
 
 
 class Made(NamedTuple):
@@ -34,95 +38,71 @@ class Made(NamedTuple):
     rescorers: list[Rescorer | None]
 
 
-def _source_of(placed: Placed, names: Sequence[bytes]) -> bytes:
-    return b" ".join(names[placed.start : placed.start + placed.rows.length]) + b" "
-
-
-def _own_names(
-    words: Sequence[bytes], placed: Iterable[Placed], numbers: Iterator[int]
-) -> list[bytes]:
-    """A new name for each word that has a row to itself. Moses copies the others as they are."""
-    known = {each.start for each in placed if each.rows.length == 1}
-    return [b"&&%x" % next(numbers) if at in known else word for at, word in enumerate(words)]
-
-
-def _once_each(
-    placed: Iterable[Placed], names: Sequence[bytes], words: Sequence[bytes], seen: set[bytes]
-) -> Iterator[Placed]:
-    """A phrase of unnamed words is the same everywhere, so it is written once and scores 0."""
-    for each in placed:
-        if (source := _source_of(each, names)) != _source_of(each, words):
-            yield each
-        elif source not in seen:
-            seen.add(source)
-            everything = np.zeros((len(each.rows), each.values.shape[1]), np.float32)
-            yield each._replace(chosen=range(len(each.rows)), values=everything)
-
-
-def _reordering_lines(placed: Placed, source: bytes) -> bytes:
-    rows = placed.rows
-    lines = [*filter(None, map(rows.orientations.__getitem__, placed.chosen))]
-    return source.join([b"", *lines, *rows.other_orientations])
+def _size(found: Found) -> int:
+    return _ENTRY_BYTES + sum(map(len, found or ()))
 
 
 class ContextStage:
     """Turns prepared sentences into input and tables for Moses, by a context model.
 
-    A source phrase keeps its `keep` likeliest rows before they are judged; 0 keeps all. One stage
-    serves one phrase table, whose rows it remembers.
+    One stage serves one phrase table, whose rows it remembers.
     """
 
-    def __init__(
-        self,
-        model: AnyContextModel | StrPath,
-        tagger: Tagger | None = None,
-        *,
-        keep: int = 0,
-    ) -> None:
+    def __init__(self, model: AnyContextModel | StrPath, tagger: Tagger | None = None) -> None:
         self.judge = judge_of(as_context_model(model))
         self.columns, self.start_weights = self.judge.columns, self.judge.start_weights
-        self._tagger, self._keep = tagger or Tagger(), keep
-        self._remembered: OrderedDict[bytes, PhraseRows] = OrderedDict()
-        self._remembered_rows = 0
+        self._tagger = tagger or Tagger()
+        self._remembered: OrderedDict[bytes, Found] = OrderedDict()
+        self._remembered_bytes = 0
 
-    def _rows(self, phrase: bytes, lookup: Lookup) -> PhraseRows | None:
-        if rows := self._remembered.get(phrase):
+    def _found(self, phrase: bytes, lookup: Lookup) -> Found:
+        if phrase in self._remembered:
             self._remembered.move_to_end(phrase)
-            return rows
-        lines, reordering = lookup(phrase)
-        if not lines:
-            return None
-        while self._remembered_rows > _REMEMBERED_ROWS:
-            self._remembered_rows -= len(self._remembered.popitem(last=False)[1])
-        rows = PhraseRows(phrase.count(b" ") + 1, likeliest(lines, self._keep), reordering)
-        if len(rows) < len(lines):
-            rows.other_orientations = rows.shared_orientations()
-        self._remembered[phrase] = rows
-        self._remembered_rows += len(rows)
-        return rows
+            return self._remembered[phrase]
+        found = self._remembered[phrase] = lookup(phrase)
+        self._remembered_bytes += _size(found)
+        while self._remembered_bytes > _REMEMBERED_BYTES:
+            self._remembered_bytes -= _size(self._remembered.popitem(last=False)[1])
+        return found
+
+    def _spans(self, words: Sequence[bytes], lookup: Lookup, longest: int) -> Iterator[Span]:
+        for start in range(len(words)):
+            for end in range(start + 1, min(start + longest, len(words)) + 1):
+                if not (found := self._found(b" ".join(words[start:end]), lookup)):
+                    break
+                if found[0]:
+                    yield Span(start, end - start, *found)
 
     def build(self, sentences: Sequence[str], lookup: Lookup, longest: int | None = None) -> Made:
-        """`lookup` gives a source phrase's lines of the phrase and reordering tables."""
-        inputs, table, reordering, rescorers = [], [], [], []
-        numbers, seen = count(), set[bytes]()
-        row_format = b"%s%s" + b" %.4g" * len(self.columns) + b"%s"
+        inputs, table, reordering, values = [], [], [], []
+        rescorers: list[Rescorer | None] = []
+        numbers, shared = count(), dict[bytes, bytes]()
         for line, pvs in zip(sentences, self._tagger.tag_lines(sentences), strict=True):
             words = split_tokens(line)
-            encoded = [word.encode(errors="surrogateescape") for word in words]
-            phrases = spans(encoded, longest or LONGEST_PHRASE)
-            found = [Span(at, rows) for at, text in phrases if (rows := self._rows(text, lookup))]
-            placed, rescorer = self.judge.place(words, pvs, found)
-            rescorers.append(rescorer)
-            names = _own_names(encoded, placed, numbers)
+            names = [word.encode(errors="surrogateescape") for word in words]
+            found = list(self._spans(names, lookup, longest or LONGEST_PHRASE))
+            # Moses copies a word that has no row to itself, so such a word keeps its name.
+            named = {span.start for span in found if span.length == 1}
+            spans = []
+            for span in found:
+                if span.start in named or named & {*range(span.start, span.start + span.length)}:
+                    spans.append(span)
+                else:
+                    shared[span.rows] = span.reordering
+            rescorers.append(None)
+            if spans:
+                judged = self.judge.judge(words, pvs, spans)
+                for at in named:
+                    names[at] = b"&&%x" % next(numbers)
+                rows, orientations = renamed(judged, names)
+                table.append(rows)
+                reordering.append(orientations)
+                values.append(judged.values)
+                rescorers[-1] = judged.rescorer
             inputs.append(b" ".join(names).decode(errors="surrogateescape"))
-            lines = []
-            for each in _once_each(placed, names, encoded, seen):
-                source, heads, tails = _source_of(each, names), each.rows.heads, each.rows.tails
-                scores = np.exp(each.values.clip(-MAX_VALUE, MAX_VALUE)).tolist()
-                lines += [
-                    row_format % (source, heads[row], *new, tails[row])
-                    for row, new in zip(each.chosen, scores, strict=True)
-                ]
-                reordering.append(_reordering_lines(each, source))
-            table.append(b"".join(lines))
-        return Made(inputs, b"".join(table), b"".join(reordering), rescorers)
+        # A phrase of unnamed words is the same everywhere, so it is written once and scores 0.
+        values += [np.zeros((rows.count(b"\n"), len(self.columns)), np.float32) for rows in shared]
+        if text := b"".join([*table, *shared]):
+            columns = np.concatenate(values).clip(-MAX_VALUE, MAX_VALUE)
+            text = bytes(insert_scores(scan(text, width_of(text)), columns))
+        return Made(inputs, text, b"".join([*reordering, *shared.values()]), rescorers)

@@ -14,6 +14,8 @@ from mtplug.lexicon import load_lexicon
 from mtplug.version import __version__
 
 Part = Literal["dev", "test"]
+#: The network leaves Moses few and good rows, so that more rows or a wider search gain nothing.
+_NETWORK_KEEP, _NETWORK_POPS = 40, 100
 _MOSES_MIRA_STEP = 0.01
 _PREPARATION = {"language", "tokenize", "lowercase", "factored"}
 _OPTIMIZERS = {"auto": "expected BLEU", "mira": "batch MIRA", "mert": "MERT"}
@@ -238,17 +240,23 @@ class _Planner:
             model=model,
             language_models=None if self.experiment.model else self.language_models(),
         )
-        keep = decoder.keep_translations
+        keep, pop_limit, index = decoder.keep_translations, decoder.pop_limit, trained_on
+        if setup.network:
+            keep, pop_limit = (
+                min(keep or _NETWORK_KEEP, _NETWORK_KEEP),
+                min(pop_limit, _NETWORK_POPS),
+            )
+            index += "-short"
         return self._add(
             f"engines/{setup.label}",
             "system.make_engine",
             tags=bool(setup.columns or setup.rewrite),
             factored=text.factored,
             model=whole,
-            index=self._add(f"indexes/{trained_on}", "system.index", model=model, keep=keep),
+            index=self._add(f"indexes/{index}", "system.index", model=model, keep=keep),
             keep=keep,
             program=decoder.program,
-            pop_limit=decoder.pop_limit,
+            pop_limit=pop_limit,
             xml=self._xml,
             placeholders=text.placeholders,
             rewrite=setup.rewrite,

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 import mtplug
 from mtplug.context import load_context_model
-from mtplug.context.network.layers import numbers
 from mtplug.context.network.pairs import Pairs, read_pairs
 from mtplug.context.network.pieces import english_stem
 from mtplug.context.network.training import train_network
+from mtplug.context.rows import numbers
 from mtplug.context.stage import ContextStage
 from mtplug.io import archives
 
@@ -41,8 +41,8 @@ TABLE = {
 def lookup(phrase):
     pairs = [f"{phrase.decode()} ||| {target} |||" for target in TABLE.get(phrase.decode(), ())]
     return (
-        [f"{pair} 1 1 0.5 1 ||| 0-0\n".encode() for pair in pairs],
-        [f"{pair} 0.7 0.2 0.1\n".encode() for pair in pairs],
+        "".join(f"{pair} 1 1 0.5 1 ||| 0-0\n" for pair in pairs).encode(),
+        "".join(f"{pair} 0.7 0.2 0.1\n" for pair in pairs).encode(),
     )
 
 
@@ -103,9 +103,9 @@ def test_without_phrasal_verbs_nothing_is_offered(tmp_path):
 
 def test_the_second_pass_prefers_the_target_s_own_order(stage):
     (rescorer,) = stage.build(["the river bank"], lookup).rescorers
-    right, wrong = rescorer.scores([["la", "rive", "rivière"], ["la", "rivière", "rive"]])
+    right, wrong = rescorer.scores(["la rive rivière", "la rivière rive"])
     assert (right > wrong).all()
-    assert rescorer.sources(["la", "rive", "rivière"]) == [[0], [2], [1]]
+    assert rescorer.sources("la rive rivière") == [[0], [2], [1]]
 
 
 WORDS = st.sampled_from([*" ".join(TABLE).split(), "zebra"])
@@ -136,7 +136,7 @@ def test_a_sentence_s_rows_do_not_depend_on_its_batch(stage, lines):
 )
 def test_the_verb_takes_over_its_particle_s_words(links, binds, verb, particle):
     pairs = Pairs(*map(numbers, ([0], [3], [3], [1, 2, 3], [len(links)], links)))
-    options, _ = read_pairs(pairs, numbers([(0, 0), (1, binds), (0, 0)]))
+    options, _ = read_pairs(pairs, numbers([(0, 0), (1, binds), (0, 0)]), np.zeros(4, bool))
     assert [[word for word in option if word] for option in options[:2]] == [verb, particle]
 
 
@@ -151,7 +151,7 @@ def test_a_verb_s_forms_share_a_stem(forms):
 def test_a_model_may_allow_longer_phrases_than_moses_default(stage):
     phrase = " ".join(["long"] * 25)
     row = f"{phrase} ||| rive ||| 1 1 1 1 ||| 0-0\n".encode()
-    made = stage.build([phrase], lambda asked: ([row] * (asked.decode() == phrase), []), 30)
+    made = stage.build([phrase], lambda asked: (row * (asked.decode() == phrase), b""), 30)
     assert made.table.startswith(f"{phrase} ||| rive".encode())
 
 

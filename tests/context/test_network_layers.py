@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from mtplug.context.network import layers
 from mtplug.context.network.ordering import KEY_SIZE, POINTER_SIZE, Paths, follow
+from mtplug.context.rows import numbers
 
 
 class Recorder:
@@ -65,7 +66,7 @@ def test_dense():
 @given(st.lists(st.integers(0, 11), min_size=2, max_size=8), st.integers(0, 99))
 def test_word_order(positions, seed):
     random, size = np.random.default_rng(seed), len(positions)
-    paths = Paths(*map(layers.numbers, ([size], [0], positions, range(size))))
+    paths = Paths(*map(numbers, ([size], [0], positions, range(size))))
     pointers, keys = noise(random, size, POINTER_SIZE), noise(random, 12, 1, KEY_SIZE)
     slopes = np.zeros_like(pointers), np.zeros_like(keys)
     assert follow(paths, pointers, keys, *slopes)[0] < 0

@@ -24,8 +24,8 @@ def rows_for(folder, text, sentence, keep=0, rules=False):
     with closing(open_index(folder / "index")) as store:
         table, reordering = IndexedTable(store, "T"), IndexedTable(store, "R")
         sources = sorted(set(table.sources_in(sentence.encode().split(), rules=rules)))
-        found = [row for source in sources for row in table.rows(source)]
-        assert found == [row for source in sources for row in reordering.rows(source)]
+        found = [row for source in sources for row in table.rows(source).splitlines()]
+        assert found == [row for source in sources for row in reordering.rows(source).splitlines()]
     return [row.decode() for row in found]
 
 

@@ -13,10 +13,10 @@ import numpy as np
 from mtplug.context.annotation import checks
 from mtplug.context.annotation.pruning import Pruner
 from mtplug.context.annotation.text import NumberedText, Spool
-from mtplug.context.linear.judge import LinearJudge
+from mtplug.context.linear.judge import LinearJudge, Reading
 from mtplug.context.linear.model import ContextModel
 from mtplug.context.models import as_context_model
-from mtplug.context.rows import PhraseRows
+from mtplug.context.rows import Rows, Span
 from mtplug.io.guard import guarded
 from mtplug.io.reading import BLOCK_BYTES, StrPath, read_blocks
 from mtplug.lexicon import Lexicon
@@ -67,7 +67,8 @@ class Context:
         tagged = zip(
             map(split_tokens, lines), Tagger(as_lexicon(lexicon)).tag_lines(lines), strict=True
         )
-        self._readings = [self._judge.read(words, pvs) for words, pvs in tagged]
+        readings = [self._judge.read(words, pvs) for words, pvs in [*tagged, ([], [])]]
+        self._reading = Reading(*map(np.concatenate, zip(*readings, strict=True)))
         self._text = NumberedText(map(split_tokens, lines))
 
     def begin(self, config: MosesConfig, names: Iterable[str]) -> None:
@@ -76,7 +77,7 @@ class Context:
         self._pruners = {name: Pruner.of(config, tables[name], self._keep) for name in names}
         self._hide_unknown = checks.has_target_factors(config)
         self._spools: list[Spool] = []
-        self._values: dict[bytes, Singles] = {}
+        self._spans: dict[bytes, list[tuple[int, int, int]]] = {}
         self._aligned, self._known_tokens, self._agreeing_tokens = False, 0, 0
 
     def _usable(self, batches: Iterable[Batch], prune: Pruner) -> tuple[Spool, Factors, bytes]:
@@ -106,49 +107,45 @@ class Context:
         self._text.known = spool if self._hide_unknown else None
 
         @cache
-        def parsed(phrase: bytes) -> tuple[list[bytes], PhraseRows]:
-            lines = spool[phrase]
+        def checked(phrase: bytes) -> list[bytes]:
+            lines = [line + b"\n" for line in spool[phrase]]
             try:
-                rows = PhraseRows(phrase.count(b" ") + 1, lines, factors=factors)
+                rows = Rows.of([Span(0, phrase.count(b" ") + 1, b"".join(lines))], factors)
             except InputError as error:
                 raise InputError(error.problem, path=path, remedy=error.remedy) from None
             self._take_evidence(phrase, rows)
-            return [line + b"\n" for line in lines], rows
+            return lines
 
         texts: list[bytes] = []
-        values: list[Singles] = []
+        spans: list[tuple[int, int, int]] = []
         size = 0
         for places in self._text.places(spool):
-            parsed.cache_clear()
-            for source, phrase, sentence, start in places:
+            checked.cache_clear()
+            for source, phrase, token in places:
                 if size > BLOCK_BYTES:
-                    yield self._block(texts, values)
-                    texts, values, size = [], [], 0
-                lines, rows = parsed(phrase)
+                    yield self._block(texts, spans)
+                    texts, spans, size = [], [], 0
+                lines = checked(phrase)
                 texts.append(source + source.join(lines))
-                values.append(self._judge.values(self._readings[sentence], start, rows))
+                spans.append((token, phrase.count(b" ") + 1, len(lines)))
                 size += len(texts[-1])
-        if not texts:
-            # Moses cannot load an empty table, so this one gets a row that nothing matches.
-            texts, values = (
-                [b"unused|row " + sample + b"\n"],
-                [np.zeros((1, len(self.columns)), np.float32)],
-            )
-        yield self._block(texts, values)
+        # Moses cannot load an empty table, so such a one gets a row that nothing matches.
+        yield self._block(texts or [b"unused|row " + sample + b"\n"], spans)
 
-    def _block(self, texts: list[bytes], values: list[Singles]) -> bytes:
-        self._values[texts[0].partition(b"|||")[0]] = np.concatenate(values).clip(
-            -MAX_VALUE, MAX_VALUE
-        )
+    def _block(self, texts: list[bytes], spans: list[tuple[int, int, int]]) -> bytes:
+        self._spans[texts[0].partition(b"|||")[0]] = spans
         return b"".join(texts)
 
     def score(self, batch: Batch) -> Singles:
         """The values of a block that `copy_rows` made."""
-        return self._values.pop(batch.data[: batch.phrase_ends[0]].tobytes())
+        if not (spans := self._spans.pop(batch.data[: batch.phrase_ends[0]].tobytes())):
+            return np.zeros((1, len(self.columns)), np.float32)
+        values = self._judge.values(self._reading, Rows.of_batch(batch, spans))
+        return values.clip(-MAX_VALUE, MAX_VALUE)
 
-    def _take_evidence(self, phrase: bytes, rows: PhraseRows) -> None:
-        self._aligned = self._aligned or any(rows.links)
-        if phrase.isalpha() and any(rows.links):
+    def _take_evidence(self, phrase: bytes, rows: Rows) -> None:
+        self._aligned = self._aligned or rows.links.size > 0
+        if phrase.isalpha() and rows.links.size:
             self._known_tokens += self._text.uses(phrase)
             if self._judge.knows(phrase.decode(), rows):
                 self._agreeing_tokens += self._text.uses(phrase)
@@ -207,7 +204,7 @@ class Context:
                 same_targets = targets == {found.get("output-factor", "0").partition(",")[0]}
                 self._copy_reordering(file, same_targets, staging / name)
                 found.set("path", as_config_path(folder / name))
-        lines = (self._text.numbered(number) + b"\n" for number in range(len(self._readings)))
+        lines = (self._text.numbered(number) + b"\n" for number in range(len(self._text.sentences)))
         (staging / INPUT_NAME).write_bytes(b"".join(lines))
         for spool in self._spools:
             spool.close()

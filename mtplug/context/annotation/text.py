@@ -17,8 +17,8 @@ class Place(NamedTuple):
 
     source: bytes
     phrase: bytes
-    sentence: int
-    start: int
+    #: The number of its first token in the whole text.
+    token: int
 
 
 class Spool:
@@ -99,5 +99,7 @@ class NumberedText:
                 for end in range(start + 1, min(start + longest[word], len(words)) + 1):
                     if (phrase := b" ".join(words[start:end])) in phrases:
                         source = self.numbered(sentence, start, end) + b" "
-                        found[source + b"|||"] = Place(source, phrase, sentence, start)
+                        found[source + b"|||"] = Place(
+                            source, phrase, self._firsts[sentence] + start
+                        )
             yield [found[key] for key in sorted(found)]

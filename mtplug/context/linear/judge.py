@@ -4,23 +4,38 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mtplug.context.linear.classifier import CHOICE, probabilities
 from mtplug.context.linear.model import ContextModel
-from mtplug.context.linear.sentences import Sentences, translations
-from mtplug.context.rows import Judged, PhraseRows, Placed, Span
-from mtplug.support.arrays import Singles
+from mtplug.context.linear.sentences import Sentences
+from mtplug.context.rows import Judged, Rows, Span, firsts, sum_runs
+from mtplug.moses.table.fields import words_of
+from mtplug.support.arrays import Ints, Numbers, Singles
+from mtplug.support.hashing import ABSENT, HashIndex, paired
 from mtplug.tagging import PhrasalVerb
 
 _SMALLEST_SHARE = 1e-7
 
 
 class Reading(NamedTuple):
-    """For each token of a sentence: its options' log probabilities, and its choice."""
+    """For each token of a text: its options' log probabilities, and its choice."""
 
     log_shares: Singles
-    choices: NDArray[np.int32]
+    choices: Numbers
+
+
+def _folded(hashes: Ints, owners: Ints, count: int) -> Ints:
+    """One hash for each owner's words, which are given in order."""
+    ranks, folded = np.arange(len(owners)) - owners.searchsorted(owners), np.zeros(count, np.int64)
+    np.add.at(folded, owners, hashes * (2 * ranks + 1))
+    return folded
+
+
+def _translations(rows: Rows) -> Ints:
+    """For each source token of each row, a hash of the target words aligned to it."""
+    owners, words = firsts(rows.lengths)[rows.links[0]] + rows.links[1], rows.linked_words()
+    order = np.lexsort((words, owners))
+    return _folded(rows.words.hashes[words[order]], owners[order], int(rows.lengths.sum()))
 
 
 class LinearJudge:
@@ -37,23 +52,18 @@ class LinearJudge:
 
     def __init__(self, model: ContextModel) -> None:
         self._model = model
+        begin, words = model.options.begin, words_of(model.translations)
+        count = len(model.translations)
+        texts = _folded(words.hashes, np.repeat(np.arange(count), words.counts), count)
+        keys = paired(texts, np.repeat(np.arange(len(begin) - 1), np.diff(begin)))
+        # A choice's first option stands for all rare translations, and has no text.
+        keys[begin[:-1]] = ABSENT
+        self._options = HashIndex(keys)
 
-    def _fixed(
-        self, rows: PhraseRows, choices: tuple[int, ...]
-    ) -> tuple[NDArray[np.int8], Singles]:
-        """The option that each row takes for each word, and the columns that need no sentence."""
-        options = [self._model.options_of(choice) for choice in choices]
-        texts = (
-            translations(rows.length, *row) for row in zip(rows.targets, rows.links, strict=True)
-        )
-        taken = np.array(
-            [[own.get(text, 0) for own, text in zip(options, row, strict=True)] for row in texts],
-            np.int8,
-        )
-        first = self._model.options.begin[list(choices)]
-        prior = self._model.options.prior[first + taken].sum(axis=1)
-        rare = np.count_nonzero(taken == 0, axis=1)
-        return taken, np.column_stack([-prior, prior, rare, rows.unaligned()]).astype(np.float32)
+    def _taken(self, translations: Ints, choices: Numbers) -> Numbers:
+        """The place of each translation among its choice's options."""
+        found = self._options.places(paired(translations, choices))
+        return np.where(found == ABSENT, 0, found - self._model.options.begin[choices])
 
     def read(self, words: Sequence[str], pvs: Sequence[PhrasalVerb]) -> Reading:
         sentence = Sentences()
@@ -63,26 +73,23 @@ class LinearJudge:
         own = slice(first, first + len(words))
         return Reading(np.log(shares[own] + _SMALLEST_SHARE), tokens[own, CHOICE].copy())
 
-    def values(self, reading: Reading, start: int, rows: PhraseRows) -> Singles:
-        end, rows.memo = start + rows.length, rows.memo or {}
-        # A word of a phrasal verb has other options than the same word alone.
-        if (choices := tuple(reading.choices[start:end].tolist())) not in rows.memo:
-            rows.memo[choices] = self._fixed(rows, choices)
-        taken, fixed = rows.memo[choices]
-        values: Singles = fixed.copy()
-        values[:, 0] += reading.log_shares[np.arange(start, end), taken].sum(axis=1)
-        return values
+    def values(self, reading: Reading, rows: Rows) -> Singles:
+        tokens, options = rows.tokens(), self._model.options
+        choices = reading.choices[tokens]
+        taken = self._taken(_translations(rows), choices)
+        prior = options.prior[options.begin[choices] + taken]
+        by_token = reading.log_shares[tokens, taken] - prior, prior, taken == 0
+        sums = (sum_runs(values, rows.lengths) for values in by_token)
+        return np.column_stack([*sums, rows.unaligned()])
 
-    def knows(self, word: str, rows: PhraseRows) -> bool:
+    def knows(self, word: str, rows: Rows) -> bool:
         """Whether any of a word's rows has a translation that the model learnt for it."""
-        options = self._model.options_of(self._model.choice_numbers.get(word.lower(), 0))
-        texts = (translations(1, *row)[0] for row in zip(rows.targets, rows.links, strict=True))
-        return any(text in options for text in texts if text)
+        texts, choice = _translations(rows), self._model.choice_numbers.get(word.lower(), 0)
+        return bool(self._taken(texts, np.full(len(texts), choice, np.int32))[texts != 0].any())
 
-    def place(
+    def judge(
         self, words: Sequence[str], pvs: Sequence[PhrasalVerb], spans: Sequence[Span]
     ) -> Judged:
-        reading = self.read(words, pvs)
-        return Judged(
-            [Placed(*span, range(len(span.rows)), self.values(reading, *span)) for span in spans]
-        )
+        rows = Rows.of(spans)
+        values = self.values(self.read(words, pvs), rows)
+        return Judged(spans, rows, np.ones(len(values), np.bool_), values)

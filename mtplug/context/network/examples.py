@@ -1,16 +1,20 @@
 """The training text as numbers, and the options that it suggests for each phrasal verb."""
 
 from array import array
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mtplug.context.network.layers import numbers
-from mtplug.context.network.model import Offers, Vocabulary
+from mtplug.context.network.forms import (
+    learn_brackets,
+    lemma_numbers,
+    separated_prefixes,
+    with_prefixes_linked,
+)
+from mtplug.context.network.model import Forms, Vocabulary
 from mtplug.context.network.pairs import BINDS, Pairs, pasts, read_pairs, verb_places
 from mtplug.context.network.pieces import (
     AUXILIARIES,
@@ -23,8 +27,10 @@ from mtplug.context.network.pieces import (
     target_pieces,
 )
 from mtplug.context.network.softmax import Groups
+from mtplug.context.rows import firsts, numbers
 from mtplug.moses.alignment import AlignedPair
-from mtplug.support.arrays import Numbers
+from mtplug.moses.tokens import unescape
+from mtplug.support.arrays import Flags, Numbers
 from mtplug.tagging import PhrasalVerb
 
 #: Longer sentences are left out, as Moses' training leaves them out.
@@ -37,21 +43,23 @@ _BEST_LENT, _PIVOTS, _KIN = 4, 2, 30
 #: A phrasal verb with fewer options than this borrows from its equivalents.
 _FEW = 60
 _BARE = 5
-_COMMON_SHARE, _VERB_SHARE = 0.0003, 0.3
+_COMMONEST_SHARE, _COMMON_SHARE, _VERB_SHARE = 0.005, 0.0003, 0.3
 
 
 class Examples(NamedTuple):
     vocabulary: Vocabulary
+    forms: Forms
     #: The pieces of each source type, and how often each piece is used.
     of_type: Numbers
     piece_uses: Numbers
     group_names: list[str]
     phrasal_groups: list[int]
     pairs: Pairs
-    #: By source token: its type, its group, and which of the `options` it became.
+    #: By source token: its type, its group, which of the `options` it became, and with what prefix.
     types: Numbers
     groups: Numbers
     choices: Numbers
+    prefixes: Numbers
     options: Numbers
     #: By target word.
     anchors: Numbers
@@ -86,19 +94,27 @@ def read_examples(
     vocabulary = Vocabulary(list(sources), targets, ranked, shares.astype(np.float32), equivalents)
 
     lengths, word_counts, link_counts = numbers(sizes).reshape(-1, 3).T.copy()
-    starts, by_token = numbers(lengths.cumsum() - lengths), numbers(places).reshape(-1, 2)
+    starts, by_token = firsts(lengths), numbers(places).reshape(-1, 2)
     renumbered = numbers(np.argsort(order) + 1)[words]
     pairs = Pairs(
         starts, lengths, word_counts, renumbered, link_counts, numbers(links).reshape(-1, 2)
     )
-    taken, anchors = read_pairs(pairs, by_token)
+    spelt = ["-", *map(unescape, ranked)]
+    is_and = numbers(types) == type_numbers.get(SourceType("and"), -1)
+    brackets = learn_brackets(pairs, spelt, is_and)
+    found = separated_prefixes(pairs, by_token, spelt, brackets)
+    pairs, prefixes = with_prefixes_linked(pairs, by_token, found)
+    is_prefix = np.bincount(renumbered[found[:, 1]], minlength=len(shares)) > 0
+    lemmas = lemma_numbers("".join(brackets.split(word)) for word in spelt[1:])
+    taken, anchors = read_pairs(pairs, by_token, is_prefix)
     # Two words make one number, and a pair of those sorts far faster than a row of four.
     halves = [np.unique(half, return_inverse=True)[1] for half in taken.view(np.int64).T]
     _, first, choices = np.unique(halves[0] * len(taken) + halves[1], True, True)
     names: dict[str, int] = {}
     group_of_type = numbers([names.setdefault(each.group, len(names)) for each in type_numbers])
-    return Examples(
+    examples = Examples(
         vocabulary,
+        Forms(numbers([0, *lemmas, 0, 0]), is_prefix, is_function_word=is_prefix),
         of_type=vocabulary.of_types(list(type_numbers)),
         piece_uses=numbers([0, *sources.values()]),
         group_names=list(names),
@@ -107,11 +123,14 @@ def read_examples(
         types=numbers(types),
         groups=group_of_type[types],
         choices=numbers(choices),
+        prefixes=prefixes,
         options=taken[first],
         anchors=anchors,
         pasts=pasts(pairs.words, anchors, word_counts, starts, by_token, vocabulary.edge),
         with_particles=numbers(np.flatnonzero(np.add.reduceat(by_token[:, BINDS], starts))),
     )
+    forms = examples.forms._replace(is_function_word=_function_words(examples))
+    return examples._replace(forms=forms)
 
 
 def widened_groups(examples: Examples) -> tuple[Groups, dict[str, list[int]]]:
@@ -122,7 +141,7 @@ def widened_groups(examples: Examples) -> tuple[Groups, dict[str, list[int]]]:
     groups = Groups.tally(examples.groups, examples.choices, len(examples.group_names))
     group_numbers = {name: number for number, name in enumerate(examples.group_names)}
     heads = examples.options.max(axis=1)
-    has_meaning = examples.vocabulary.has_meaning(heads).tolist()
+    has_meaning = (~examples.forms.is_function_word[heads]).tolist()
     stems = examples.vocabulary.of_word[heads, STEM]
     sources = Groups.tally(
         heads[examples.choices], examples.groups, len(examples.vocabulary.of_word)
@@ -149,7 +168,8 @@ def widened_groups(examples: Examples) -> tuple[Groups, dict[str, list[int]]]:
         lenders = examples.vocabulary.equivalents.get(unit, ()) if len(own) < _FEW else ()
         lent = [options_of(english_stem(verb), _LENT) for verb in lenders]
         likely = chain(own[:_LENT], *(some[:_BEST_LENT] for some in lent))
-        found = dict.fromkeys(chain(own, *lent, *map(forms, likely)))
+        bare = options_of(english_stem(unit.partition(" ")[0]), _BARE)
+        found = dict.fromkeys(chain(own, *lent, bare, *map(forms, likely)))
         offered[unit] = [option for option in found if has_meaning[option]][:_MOST]
 
     def rivals(name: str) -> list[int]:
@@ -165,12 +185,7 @@ def widened_groups(examples: Examples) -> tuple[Groups, dict[str, list[int]]]:
     return Groups(begin, numbers(list(chain.from_iterable(members)))), offered
 
 
-def as_offers(offered: Mapping[str, Sequence[int]], options: Numbers) -> Offers:
-    begin = numbers(np.cumsum([0, *map(len, offered.values())]))
-    return Offers(begin, options[numbers(list(chain.from_iterable(offered.values())))])
-
-
-def function_words(examples: Examples) -> NDArray[np.bool_]:
+def _function_words(examples: Examples) -> Flags:
     """By word number, whether it is very common, or common and seldom translates a verb."""
     vocabulary = examples.vocabulary
     verbs = chain(vocabulary.equivalents, *vocabulary.equivalents.values())
@@ -184,5 +199,6 @@ def function_words(examples: Examples) -> NDArray[np.bool_]:
         for each in (heads, examples.pairs.words)
     )
     is_common = uses > _COMMON_SHARE * len(examples.pairs.words)
-    found: NDArray[np.bool_] = is_common & (as_verb < _VERB_SHARE * uses)
-    return found | ~vocabulary.has_meaning(numbers(np.arange(len(uses))))
+    found: Flags = is_common & (as_verb < _VERB_SHARE * uses)
+    found |= (vocabulary.shares >= np.log(_COMMONEST_SHARE)) | examples.forms.is_prefix
+    return found

@@ -1,18 +1,17 @@
 """The network's columns for the rows of a sentence, and the choice of the rows worth keeping."""
 
 from collections.abc import Sequence
-from itertools import chain, pairwise
-from typing import NamedTuple
 
 import numpy as np
 
-from mtplug.context.network.layers import numbers
 from mtplug.context.network.model import ContextNetwork, Targets
 from mtplug.context.network.offers import new_spans
-from mtplug.context.network.pairs import Pairs, pasts, read_pairs, sum_runs, verb_places
+from mtplug.context.network.pairs import Pairs, pasts, read_pairs, verb_places
 from mtplug.context.network.pieces import AUXILIARIES, source_types
-from mtplug.context.network.rescoring import Chart, NetworkRescorer
-from mtplug.context.rows import Judged, PhraseRows, Placed, Span
+from mtplug.context.network.pruning import prune
+from mtplug.context.network.rescoring import Chart, NetworkRescorer, RowWords, Sentence
+from mtplug.context.network.verbs import VerbChoice
+from mtplug.context.rows import Judged, Rows, Span, numbers, sum_runs
 from mtplug.support.arrays import Flags, Numbers, Singles
 from mtplug.tagging import PhrasalVerb
 
@@ -24,10 +23,10 @@ _START = {
     "unaligned_long": -0.3,
     "dropped": -0.5,
 }
-#: A span keeps so many rows, and none whose merit is so far below that of its best.
-_KEPT, _BEAM = 15, 12.0
-#: A row goes if its translation of a phrasal verb scores so far below the best.
-_VERB_BEAM = 5.0
+#: A row's merit foretells whether a tuned Moses will use it. These stand beside `choice`.
+_DIRECT_MERIT, _WORD_MERIT, _UNALIGNED_COSTS = 1.1, 0.6, (0.4, 1.3)
+#: The rows that stay, by their merit without `fluency` and then with it.
+_FIRST_BEAM, _SECOND_BEAM = 11.0, 10.0
 _FLOOR = -12.0
 #: BLEU counts a verb as one word among many, and would rather lose it than risk a synonym. So
 #: what a phrasal verb adds to `choice` is not tuned: its words count so many times, leaving it
@@ -35,25 +34,9 @@ _FLOOR = -12.0
 _PV_WEIGHT, _LOST_COST, _OFFER_BONUS = 2.5, 20.0, 1.0
 
 
-class _Parsed(NamedTuple):
-    """Rows as numbers."""
-
-    word_counts: Numbers
-    words: Numbers
-    link_counts: Numbers
-    links: Numbers
-    log_direct: Singles
-    unaligned: Singles
-
-
-def _best_of_each(merit: Singles, sizes: Numbers) -> Flags:
-    """Whether each row is among the best of its span."""
-    span = np.repeat(np.arange(len(sizes)), sizes)
-    order, firsts = np.lexsort((-merit, span)), (sizes.cumsum() - sizes)[span]
-    ranks, gaps = np.arange(len(merit)) - firsts, merit[order[firsts]] - merit[order]
-    kept = np.empty(len(merit), np.bool_)
-    kept[order] = (ranks < _KEPT) & (gaps < _BEAM)
-    return kept
+def _is_auxiliary(pv: PhrasalVerb) -> bool:
+    """Such a verb may rightly become a function word."""
+    return pv.lemma.partition(" ")[0] in AUXILIARIES
 
 
 class NetworkJudge:
@@ -65,102 +48,86 @@ class NetworkJudge:
     def __init__(self, network: ContextNetwork) -> None:
         self.network = network
 
-    def _parsed(self, rows: PhraseRows) -> _Parsed:
-        if rows.memo is None:
-            words = self.network.vocabulary.word_numbers(list(chain.from_iterable(rows.targets)))
-            points = list(chain.from_iterable(chain.from_iterable(rows.links)))
-            rows.memo = _Parsed(
-                numbers(list(map(len, rows.targets))),
-                numbers(words),
-                numbers(list(map(len, rows.links))),
-                numbers(points).reshape(-1, 2),
-                np.log(rows.direct_probabilities() + 1e-9),
-                rows.unaligned(),
-            )
-        parsed: _Parsed = rows.memo
-        return parsed
+    def _judge_verb(
+        self, choice: VerbChoice, rows: Rows, tokens: Numbers, options: Numbers, scores: Singles
+    ) -> Flags:
+        """Give the verb's options their merits, and tell which options lose the verb's meaning."""
+        pv, forms = choice.pv, self.network.forms
+        verbs, particles = (np.flatnonzero(tokens == at) for at in (pv.verb, pv.particles[0]))
+        is_lost, prefixes = np.zeros(len(tokens), np.bool_), np.full(len(verbs), choice.prefix)
+        if choice.separates:
+            owners = np.repeat(np.arange(len(rows.lengths)), rows.lengths)
+            own = (options[particles] * forms.is_prefix[options[particles]]).max(axis=1)
+            together = np.isin(owners[particles], owners[verbs])
+            prefixes[np.isin(owners[verbs], owners[particles])] = own[together]
+            is_lost[particles] = ~together & (own != choice.prefix)
+        scores[verbs] = choice.merits(options[verbs], scores[verbs], prefixes)
+        if not _is_auxiliary(pv):
+            is_lost[verbs] = forms.is_function_word[options[verbs].max(axis=1)]
+        return is_lost
 
     def _choices(
-        self, pairs: Pairs, options: Numbers, queries: Singles, pvs: Sequence[PhrasalVerb]
-    ) -> tuple[Singles, Singles]:
-        """How well each row translates all its source words, and its phrasal verbs alone."""
-        shifts = pairs.starts - (pairs.lengths.cumsum() - pairs.lengths)
-        tokens = numbers(np.repeat(shifts, pairs.lengths) + np.arange(len(options)))
+        self, rows: Rows, options: Numbers, queries: Singles, choices: Sequence[VerbChoice]
+    ) -> Singles:
+        """How well each row translates its source words."""
+        tokens = rows.tokens()
         scores = self.network.option_scores(queries, tokens, options)
-        verbs, particles = np.zeros((2, len(queries)), np.bool_)
-        verbs[[pv.verb for pv in pvs if pv.lemma.partition(" ")[0] not in AUXILIARIES]] = True
-        particles[[at for pv in pvs for at in pv.particles]] = True
-        is_verb = verbs[tokens]
-        is_lost = is_verb & self.network.function_words[options.max(axis=1)]
+        is_lost, weights = np.zeros(len(tokens), np.bool_), np.ones(len(queries), np.float32)
+        for choice in choices:
+            pv = choice.pv
+            is_lost |= self._judge_verb(choice, rows, tokens, options, scores)
+            weights[pv.verb] = 1 if _is_auxiliary(pv) else _PV_WEIGHT
+            weights[list(pv.particles)] = _PV_WEIGHT
 
         # Every translation covers each token once, so a token's own offset decides nothing.
         best = np.full(len(queries), scores.min(), np.float32)
         np.maximum.at(best, tokens[~is_lost], scores[~is_lost])
         scores = (scores - best[tokens]).clip(_FLOOR, 0)
-        weighted = np.where(is_verb | particles[tokens], _PV_WEIGHT * scores, scores)
-        weighted[is_lost] -= _LOST_COST
-        verb_scores = sum_runs(np.where(is_verb, scores, 0), pairs.lengths)
-        return sum_runs(weighted, pairs.lengths), verb_scores
+        return sum_runs(weights[tokens] * scores - _LOST_COST * is_lost, rows.lengths)
 
-    def place(
+    def _fluency(self, sentence: Sentence, rows: RowWords) -> Singles:
+        past = pasts(rows.words, rows.anchors, rows.counts, rows.starts, sentence.places, 0)
+        scores, *_ = self.network.fluency(sentence.states, Targets(rows.words, rows.anchors, past))
+        return sum_runs(scores, rows.counts)
+
+    def judge(
         self, words: Sequence[str], pvs: Sequence[PhrasalVerb], spans: Sequence[Span]
     ) -> Judged:
-        if not spans:
-            return Judged([])
         network = self.network
         pvs = pvs if network.record["phrasal_verbs"] else []
-        places = numbers(verb_places(len(words), pvs))
         # One sentence at a time, since BLAS rounds differently in batches of other sizes.
         states, _ = network.read(network.vocabulary.of_types(source_types(words, pvs))[:, None])
+        sentence = Sentence(states, numbers(verb_places(len(words), pvs)))
         queries, _ = network.choice_queries(states)
 
-        table_rows = sum(len(span.rows) for span in spans)
-        spans = [*spans, *new_spans(network, pvs, spans, queries)]
-        rows = _Parsed(
-            *map(np.concatenate, zip(*(self._parsed(s.rows) for s in spans), strict=True))
-        )
-        sizes = numbers([len(span.rows) for span in spans])
-        starts = np.repeat(numbers([span.start for span in spans]), sizes)
-        lengths = np.repeat(numbers([span.rows.length for span in spans]), sizes)
-        pairs = Pairs(starts, lengths, rows.word_counts, rows.words, rows.link_counts, rows.links)
-        options, anchors = read_pairs(pairs, places)
-        choice, verb_scores = self._choices(pairs, options, queries, pvs)
+        choices = [VerbChoice(network, pv, queries) for pv in pvs]
+        offered = new_spans(network.vocabulary, choices, spans)
+        # A probing table needs the rows of one phrase together.
+        spans = sorted([*spans, *offered])
+        rows = Rows.of(spans)
+        is_new = np.array([span.is_new for span in spans])[rows.spans]
+        pairs = Pairs.of(rows, network.vocabulary.word_numbers(rows.words.hashes))
+        options, anchors = read_pairs(pairs, sentence.places, network.forms.is_prefix)
+        anchored = RowWords(rows.starts, rows.lengths, pairs.word_counts, pairs.words, anchors)
+        choice, unaligned = self._choices(rows, options, queries, choices), rows.unaligned()
+        choice[is_new & (anchored.counts > 0)] += _OFFER_BONUS
 
-        is_new = np.arange(len(starts)) >= table_rows
-        choice[is_new & (rows.word_counts > 0)] += _OFFER_BONUS
-        merit = choice + rows.log_direct - rows.unaligned.sum(axis=1)
-        best = _best_of_each(merit, sizes)
-        kept = best & ((verb_scores > -_VERB_BEAM) | is_new)
-        # A word with no row to itself would stay in English.
-        alone = lengths == 1
-        kept |= best & alone & ~np.isin(starts, starts[kept & alone])
+        merits = choice + _DIRECT_MERIT * np.log(rows.direct_probabilities() + 1e-9)
+        merits += _WORD_MERIT * anchored.counts - (unaligned * _UNALIGNED_COSTS).sum(axis=1)
+        # Fluency costs most to compute, so only the promising rows get it.
+        kept, fluency = np.ones(len(merits), np.bool_), np.zeros_like(choice)
+        prune(kept, rows, merits, _FIRST_BEAM)
+        fluency[kept] = self._fluency(sentence, anchored.select(kept))
+        merits += fluency + _WORD_MERIT * anchored.counts
+        prune(kept, rows, merits, _SECOND_BEAM)
 
-        of_kept, counts = np.repeat(kept, rows.word_counts), rows.word_counts[kept]
-        targets, anchors = rows.words[of_kept], anchors[of_kept]
-        past = pasts(targets, anchors, counts, starts[kept], places, 0)
-        predicted, _ = network.predict(states, Targets(targets, anchors, past))
         columns = {
-            "choice": choice[kept],
-            "fluency": sum_runs(network.word_scores(predicted.queries, targets), counts),
-            "unaligned": rows.unaligned[kept, 0],
-            "unaligned_long": rows.unaligned[kept, 1],
-            "dropped": is_new[kept] & (counts == 0),
+            "choice": choice,
+            "fluency": fluency,
+            "unaligned": unaligned[:, 0],
+            "unaligned_long": unaligned[:, 1],
+            "dropped": is_new & (anchored.counts == 0),
         }
-        values = np.column_stack([columns[name] for name in self.columns])
-        chart = Chart.of(starts[kept], lengths[kept], -merit[kept] / 2, counts, targets, anchors)
-        return Judged(
-            _placed(spans, sizes, kept, values), NetworkRescorer(network, states, places, chart)
-        )
-
-
-def _placed(spans: Sequence[Span], sizes: Numbers, kept: Flags, values: Singles) -> list[Placed]:
-    """Share the kept rows out among their spans, and bring the spans of one phrase together."""
-    firsts = sizes.cumsum() - sizes
-    chosen = (np.arange(len(kept)) - np.repeat(firsts, sizes))[kept].tolist()
-    bounds = pairwise([0, *kept.cumsum()[firsts + sizes - 1].tolist()])
-    placed = [
-        Placed(*span, chosen[first:last], values[first:last])
-        for span, (first, last) in zip(spans, bounds, strict=True)
-        if last > first
-    ]
-    return sorted(placed, key=lambda each: (each.start, each.rows.length))
+        values = np.column_stack([columns[name][kept] for name in self.columns])
+        chart = Chart.of(anchored.select(kept), (-merits[kept] / 2).astype(np.float32))
+        return Judged(spans, rows, kept, values, NetworkRescorer(network, sentence, chart))

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from mtplug.support.arrays import Numbers, Singles
 from mtplug.support.kernels import inlined, vectorised
@@ -19,10 +18,6 @@ NO_PIECE = 0
 _ONE, _HALF = np.float32(1), np.float32(0.5)
 _MOMENTUM, _MEMORY = np.float32(0.9), np.float32(0.99)
 _NOISE_POOL = 1 << 21
-
-
-def numbers(values: ArrayLike) -> Numbers:
-    return np.array(values, np.int32)
 
 
 @vectorised

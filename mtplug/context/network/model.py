@@ -7,14 +7,12 @@ and points at the next anchor.
 
 import hashlib
 import json
-import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mtplug.context.network import layers
 from mtplug.context.network.layers import Backward, Learner
@@ -35,10 +33,12 @@ from mtplug.context.network.pieces import (
     target_pieces,
 )
 from mtplug.io import archives
-from mtplug.support.arrays import Numbers, Singles
+from mtplug.moses.table.fields import words_of
+from mtplug.support.arrays import Flags, Ints, Numbers, Singles
+from mtplug.support.hashing import ABSENT, HashIndex
 
 KIND, VERSION = "context", 2
-_FUNCTION_WORD_SHARE = math.log(0.005)
+_MIXERS = np.random.default_rng(0).integers(1 << 62, size=PAST_COLUMNS + 1)
 _INPUT_RATE, _INPUT_DAMPING = 0.1, 0.002
 
 
@@ -100,11 +100,31 @@ class Prediction(NamedTuple):
     keys: Singles
 
 
+class Forms(NamedTuple):
+    """What each target word is, by its number. No word at all is number 0."""
+
+    #: The commonest word that it seems a form of.
+    lemmas: Numbers
+    #: Whether it can be a verb's separated prefix, and whether a verb would be lost in it.
+    is_prefix: Flags
+    is_function_word: Flags
+
+
 class Offers(NamedTuple):
     """Verb v may be given `options[begin[v]:begin[v + 1]]`, whether or not the table has them."""
 
     begin: Numbers
     options: Numbers
+    #: The log odds of each option's lemma against one that the verb is not known to have.
+    odds: Singles
+
+
+class Prefixes(NamedTuple):
+    """Verb v's `pairs` of a lemma and a prefix or 0, each with its share of that lemma's uses."""
+
+    begin: Numbers
+    pairs: Numbers
+    shares: Singles
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,8 +142,8 @@ class Vocabulary:
         return {piece: number for number, piece in enumerate(self.source_pieces, 1)}
 
     @cached_property
-    def _word_numbers(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self.words, 1)}
+    def _words(self) -> HashIndex:
+        return HashIndex(words_of(self.words).hashes)
 
     @property
     def unknown(self) -> int:
@@ -140,13 +160,12 @@ class Vocabulary:
         numbers = {piece: number for number, piece in enumerate(self.target_pieces, 1)}
         return numbered([[], *map(target_pieces, self.words), [], ["edge"]], numbers, TARGET_PIECES)
 
-    def word_numbers(self, words: Sequence[str]) -> list[int]:
-        numbers, unknown = self._word_numbers, self.unknown
-        return [numbers.get(word, unknown) for word in words]
+    def word_numbers(self, hashes: Ints) -> Numbers:
+        places = self._words.places(hashes)
+        return np.where(places == ABSENT, self.unknown, places + 1)
 
-    def has_meaning(self, words: Numbers) -> NDArray[np.bool_]:
-        """Whether each is a word at all, and not among the very commonest."""
-        return self.shares[words] < _FUNCTION_WORD_SHARE
+    def text_of(self, option: Iterable[int]) -> str:
+        return " ".join(self.words[number - 1] for number in option if number)
 
     def of_types(self, types: Sequence[SourceType]) -> Numbers:
         pieces = (source_pieces(each, self.equivalents) for each in types)
@@ -181,18 +200,29 @@ class ContextNetwork:
     weights: Weights
     verbs: list[str]
     offers: Offers
-    #: By word number, whether a verb would be lost in it. No word at all is number 0.
-    function_words: NDArray[np.bool_]
+    fitting: Prefixes
+    forms: Forms
     record: dict[str, Any]
 
     @cached_property
     def _verb_numbers(self) -> dict[str, int]:
         return {lemma: number for number, lemma in enumerate(self.verbs)}
 
-    def offers_to(self, lemma: str) -> Numbers:
-        begin, options = self.offers
-        number = self._verb_numbers.get(lemma)
-        return options[:0] if number is None else options[begin[number] : begin[number + 1]]
+    def _own(self, lemma: str, lists: Offers | Prefixes) -> tuple[Numbers, Singles]:
+        (begin, items, values), number = lists, self._verb_numbers.get(lemma)
+        own = slice(0) if number is None else slice(begin[number], begin[number + 1])
+        return items[own], values[own]
+
+    def offers_to(self, lemma: str) -> tuple[Numbers, Singles]:
+        return self._own(lemma, self.offers)
+
+    def prefixes_of(self, lemma: str) -> tuple[Numbers, Singles]:
+        return self._own(lemma, self.fitting)
+
+    @cached_property
+    def prefixes(self) -> Numbers:
+        """No word, and then each separable prefix."""
+        return np.append(0, np.flatnonzero(self.forms.is_prefix)).astype(np.int32)
 
     def _embed(
         self, table: Singles, pieces: Numbers, learner: Learner | None
@@ -234,10 +264,10 @@ class ContextNetwork:
         return queries, lambda gradient: first(second(gradient))
 
     def predict(
-        self, states: Singles, targets: Targets, learner: Learner | None = None
+        self, states: Singles, anchors: Numbers, pasts: Numbers, learner: Learner | None = None
     ) -> tuple[Prediction, Callable[[Prediction], Singles]]:
         """What is expected of each target word and of the next one's anchor."""
-        own, (words, anchors, pasts) = self.weights, targets
+        own = self.weights
         projected, unproject = layers.dense(own.to_word, states, learner)
         anchored, keys = np.split(projected, [-KEY_SIZE], axis=1)
         past, unembed = self._embed(own.past, self.vocabulary.of_pasts(pasts), learner)
@@ -246,16 +276,20 @@ class ContextNetwork:
         hidden += anchored[anchors]
         outputs, unoutput = layers.rectified(own.word_query, hidden, learner)
         queries, pointers = np.split(outputs, [-POINTER_SIZE], axis=1)
-        turns, unturn = self._embed(own.turns, self.vocabulary.of_past_word[words], learner)
 
         def backward(slopes: Prediction) -> Singles:
-            unturn(slopes.pointers)
             for_hidden = unoutput(np.hstack([slopes.queries, slopes.pointers]))
             unembed(unpast(for_hidden))
             for_anchored = layers.sum_by(for_hidden, anchors, len(states))
             return unproject(np.hstack([for_anchored, slopes.keys]))
 
-        return Prediction(queries.copy(), pointers + turns, keys.copy()), backward
+        return Prediction(queries.copy(), pointers, keys.copy()), backward
+
+    def turns(
+        self, words: Numbers, learner: Learner | None = None
+    ) -> tuple[Singles, Callable[[Singles], None]]:
+        """What each word adds to the pointer that was predicted for it."""
+        return self._embed(self.weights.turns, self.vocabulary.of_past_word[words], learner)
 
     def option_scores(self, queries: Singles, tokens: Numbers, options: Numbers) -> Singles:
         """The score of each option as the translation of its token."""
@@ -263,12 +297,24 @@ class ContextNetwork:
         scores = layers.dot_pieces(self.weights.options, pieces, queries, tokens)
         return scores + self.vocabulary.option_priors(options)
 
-    def word_scores(self, queries: Singles, words: Numbers) -> Singles:
-        """About the log probability of each word, since training keeps their sum near 1."""
-        pieces, each = self.vocabulary.of_word[words], np.arange(len(words), dtype=np.int32)
-        scores = layers.dot_pieces(self.weights.words, pieces, queries, each)
-        scores += self.vocabulary.shares[words]
-        return scores.clip(max=0)
+    def scores_for(self, query: Singles, options: Numbers) -> Singles:
+        """The score of each option as the translation of one token."""
+        return self.option_scores(query[None], np.zeros(len(options), np.int32), options)
+
+    def fluency(self, states: Singles, targets: Targets) -> tuple[Singles, Prediction, Numbers]:
+        """About each word's log probability, since training keeps their sum near 1.
+
+        Many words have the same anchor and past. So there also come the distinct predictions, and
+        the place of each word's among them.
+        """
+        keys = np.column_stack([targets.pasts, targets.anchors]) @ _MIXERS
+        first = HashIndex(keys).places(keys)
+        is_first = first == np.arange(len(first))
+        places = (is_first.cumsum(dtype=np.int32) - 1)[first]
+        predicted, _ = self.predict(states, targets.anchors[is_first], targets.pasts[is_first])
+        pieces = self.vocabulary.of_word[targets.words]
+        scores = layers.dot_pieces(self.weights.words, pieces, predicted.queries, places)
+        return np.minimum(scores + self.vocabulary.shares[targets.words], 0), predicted, places
 
     @cached_property
     def sha256(self) -> str:
@@ -282,8 +328,8 @@ class ContextNetwork:
             name: values.astype(np.float16) for name, values in self.weights._asdict().items()
         }
         arrays |= {"texts": archives.as_array(texts), "shares": self.vocabulary.shares}
-        arrays |= {f"offer_{name}": values for name, values in self.offers._asdict().items()}
-        arrays["function_words"] = self.function_words
+        for name in _PARTS:
+            arrays |= {f"{name}_{k}": values for k, values in getattr(self, name)._asdict().items()}
         return archives.pack(KIND, VERSION, arrays, record=self.record)
 
     @classmethod
@@ -292,25 +338,35 @@ class ContextNetwork:
         shares = arrays["shares"].astype(np.float32)
         vocabulary = Vocabulary(shares=shares, **{name: texts[name] for name in _TEXTS})
         weights = Weights(*(np.ascontiguousarray(arrays[n], np.float32) for n in Weights._fields))
-        offers = Offers(
-            *(np.ascontiguousarray(arrays[f"offer_{n}"], np.int32) for n in Offers._fields)
-        )
-        function_words = arrays["function_words"].astype(np.bool_)
+        parts: dict[str, Any] = {
+            name: kind._make(
+                np.ascontiguousarray(arrays[f"{name}_{field}"], dtype)
+                for field, dtype in zip(kind._fields, dtypes, strict=True)
+            )
+            for name, (kind, dtypes) in _PARTS.items()
+        }
+        network = cls(vocabulary, weights, texts["verbs"], record=header["record"], **parts)
+        if not network._fits_together():
+            raise ValueError("its arrays do not fit together")
+        return network
+
+    def _fits_together(self) -> bool:
+        """The compiled loops trust these bounds."""
+        vocabulary, offers, fitting = self.vocabulary, self.offers, self.fitting
         counts = len(vocabulary.source_pieces), len(vocabulary.target_pieces)
-        shapes = Weights.shapes(*counts, Sizes(**header["record"]["sizes"]))
-        # The compiled loops trust these bounds.
-        if not (
-            shapes == {name: values.shape for name, values in weights._asdict().items()}
-            and shares.shape == function_words.shape == (vocabulary.edge + 1,)
-            and offers.begin.shape == (len(texts["verbs"]) + 1,)
+        shapes = Weights.shapes(*counts, Sizes(**self.record["sizes"]))
+        return (
+            shapes == {name: values.shape for name, values in self.weights._asdict().items()}
+            and {each.shape for each in (vocabulary.shares, *self.forms)}
+            == {(vocabulary.edge + 1,)}
+            and len(words_of(vocabulary.words).hashes) == len(vocabulary.words)
+            and offers.begin.shape == fitting.begin.shape == (len(self.verbs) + 1,)
+            and offers.options.shape == (offers.begin[-1], OPTION_WORDS)
             and 0
             <= offers.options.min(initial=0)
             <= offers.options.max(initial=0)
             < vocabulary.unknown
-            and offers.options.shape == (offers.begin[-1], OPTION_WORDS)
-        ):
-            raise ValueError("its arrays do not fit together")
-        return cls(vocabulary, weights, texts["verbs"], offers, function_words, header["record"])
+        )
 
     def __str__(self) -> str:
         record = self.record
@@ -322,3 +378,9 @@ class ContextNetwork:
 
 
 _TEXTS = ("source_pieces", "target_pieces", "words", "equivalents")
+#: The network's groups of arrays, with the type of each array.
+_PARTS: dict[str, tuple[Any, tuple[type, ...]]] = {
+    "offers": (Offers, (np.int32, np.int32, np.float32)),
+    "fitting": (Prefixes, (np.int32, np.int32, np.float32)),
+    "forms": (Forms, (np.int32, np.bool_, np.bool_)),
+}

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mtplug.context.network.pieces import OPTION_WORDS
-from mtplug.support.arrays import Numbers, Singles
+from mtplug.context.rows import Rows, firsts, numbers
+from mtplug.support.arrays import Flags, Ints, Numbers
 from mtplug.support.kernels import inlined, kernel
+from mtplug.support.segments import Segments
 from mtplug.tagging import PhrasalVerb
 
 #: The columns of a source token's place in a phrasal verb. Its verb is so many tokens back.
@@ -31,6 +32,25 @@ class Pairs(NamedTuple):
     link_counts: Numbers
     links: Numbers  # (links, 2), counted within the pair
 
+    @classmethod
+    def of(cls, rows: Rows, words: Numbers) -> "Pairs":
+        """A table's rows, given the numbers of their target words."""
+        counts = rows.words.counts
+        link_counts = numbers(np.bincount(rows.links[0], minlength=len(counts)))
+        links = np.ascontiguousarray(rows.links[1:].T, np.int32)
+        return cls(rows.starts, rows.lengths, counts, words, link_counts, links)
+
+    @property
+    def target_text(self) -> Segments:
+        return Segments.of(self.words, self.word_counts.astype(np.int64))
+
+
+def linked_places(pairs: Pairs) -> tuple[Ints, Numbers, Numbers]:
+    """For each link: its pair, and the places of its source token and target word among all."""
+    owners = np.repeat(np.arange(len(pairs.starts)), pairs.link_counts)
+    sources, targets = pairs.links.T
+    return owners, pairs.starts[owners] + sources, firsts(pairs.word_counts)[owners] + targets
+
 
 def verb_places(length: int, pvs: Iterable[PhrasalVerb]) -> list[Sequence[int]]:
     """For each token, how far back its verb is, and whether the two translate as one unit."""
@@ -39,12 +59,6 @@ def verb_places(length: int, pvs: Iterable[PhrasalVerb]) -> list[Sequence[int]]:
         for at in pv.particles:
             places[at] = at - pv.verb, int(pv.kind != "prepositional")
     return places
-
-
-def sum_runs(values: NDArray[np.generic], counts: Numbers) -> Singles:
-    """The sums of runs of `counts` values."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return np.bincount(owners, values, len(counts)).astype(np.float32)
 
 
 @inlined
@@ -73,8 +87,20 @@ def _give_to_verb(
                     reached = -1 if linked[source, at] else reached
 
 
+@inlined
+def _give_prefix_back(
+    linked: Numbers, particle: int, verb: int, words: Numbers, is_prefix: Flags
+) -> None:
+    """A separated prefix is the particle's, wherever it stands."""
+    for at in range(len(words) - 1, -1, -1):
+        if linked[verb, at]:
+            if is_prefix[words[at]]:
+                linked[verb, at], linked[particle, at] = 0, 1
+            break
+
+
 @kernel
-def read_pairs(pairs: Pairs, places: Numbers) -> tuple[Numbers, Numbers]:
+def read_pairs(pairs: Pairs, places: Numbers, is_prefix: Flags) -> tuple[Numbers, Numbers]:
     """Each source token's option, the words aligned to it, and each target word's anchor.
 
     An anchor is the first source token that the word is aligned to. An unaligned word takes that
@@ -96,6 +122,11 @@ def read_pairs(pairs: Pairs, places: Numbers) -> tuple[Numbers, Numbers]:
             if 0 < distance <= source:
                 binds = places[start + source, BINDS]
                 _give_to_verb(linked, source, source - distance, binds, length, size)
+        for source in range(length):
+            distance = places[start + source, VERB_DISTANCE]
+            if 0 < distance <= source and places[start + source, BINDS]:
+                own = pairs.words[word : word + size]
+                _give_prefix_back(linked, source, source - distance, own, is_prefix)
         anchor = start
         for at in range(size):
             anchors[word + at] = -1

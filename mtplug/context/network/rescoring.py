@@ -4,20 +4,41 @@ moses2 does not say which rows made a hypothesis, so they are found again by a s
 """
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from mtplug.context.network.layers import numbers
 from mtplug.context.network.model import ContextNetwork, Targets
 from mtplug.context.network.ordering import Paths, follow
-from mtplug.context.network.pairs import PAST_COLUMNS, VERB_DISTANCE, pasts, sum_runs
-from mtplug.support.arrays import Numbers, Singles
+from mtplug.context.network.pairs import VERB_DISTANCE, pasts
+from mtplug.context.rows import firsts, sum_runs
+from mtplug.moses.table.fields import words_of
+from mtplug.support.arrays import Flags, Numbers, Singles
 from mtplug.support.kernels import kernel
 
-_MIXERS = np.random.default_rng(0).integers(1 << 62, size=PAST_COLUMNS + 2)
 _JUMP_COST, _STRAY_COST = 1.0, 50.0
+
+
+class Sentence(NamedTuple):
+    """By source token: the network's state, and its place in a phrasal verb."""
+
+    states: Singles
+    places: Numbers
+
+
+class RowWords(NamedTuple):
+    """Rows that cover `lengths` tokens from `starts`, with `counts` target words each."""
+
+    starts: Numbers
+    lengths: Numbers
+    counts: Numbers
+    words: Numbers
+    anchors: Numbers
+
+    def select(self, kept: Flags) -> "RowWords":
+        own = np.repeat(kept, self.counts)
+        by_row = self.starts[kept], self.lengths[kept], self.counts[kept]
+        return RowWords(*by_row, self.words[own], self.anchors[own])
 
 
 class Chart(NamedTuple):
@@ -34,21 +55,12 @@ class Chart(NamedTuple):
     anchors: Numbers
 
     @classmethod
-    def of(
-        cls,
-        starts: Numbers,
-        lengths: Numbers,
-        costs: Singles,
-        word_counts: Numbers,
-        words: Numbers,
-        anchors: Numbers,
-    ) -> "Chart":
-        offsets, order = numbers(word_counts.cumsum() - word_counts), np.flatnonzero(word_counts)
-        order = order[np.argsort(words[offsets[order]], kind="stable")]
-        by_row = (
-            column[order] for column in (starts, starts + lengths, costs, offsets, word_counts)
-        )
-        return cls._make([words[offsets[order]], *by_row, words, anchors])
+    def of(cls, rows: RowWords, costs: Singles) -> "Chart":
+        offsets, order = firsts(rows.counts), np.flatnonzero(rows.counts)
+        order = order[np.argsort(rows.words[offsets[order]], kind="stable")]
+        columns = rows.starts, rows.starts + rows.lengths, costs, offsets, rows.counts
+        by_row = (column[order] for column in columns)
+        return cls._make([rows.words[offsets[order]], *by_row, rows.words, rows.anchors])
 
 
 @kernel
@@ -124,31 +136,30 @@ class NetworkRescorer(NamedTuple):
     """What the network has made of a sentence, kept until Moses has translated it."""
 
     network: ContextNetwork
-    states: Singles
-    places: Numbers
+    sentence: Sentence
     chart: Chart
 
-    def _anchored(self, hypotheses: Sequence[Sequence[str]]) -> tuple[Numbers, Numbers, Numbers]:
-        counts = numbers(list(map(len, hypotheses)))
-        words = numbers(self.network.vocabulary.word_numbers(list(chain.from_iterable(hypotheses))))
-        return words, anchor_words(self.chart, len(self.places), words, counts), counts
+    def _anchored(self, hypotheses: Sequence[str]) -> tuple[Numbers, Numbers, Numbers]:
+        counts, hashes, _ = words_of(hypotheses)
+        words = self.network.vocabulary.word_numbers(hashes)
+        return words, anchor_words(self.chart, len(self.sentence.places), words, counts), counts
 
-    def scores(self, hypotheses: Sequence[Sequence[str]]) -> Singles:
+    def scores(self, hypotheses: Sequence[str]) -> Singles:
         """For each hypothesis, the log probabilities of its words and of their order."""
         words, anchors, counts = self._anchored(hypotheses)
         edge = self.network.vocabulary.edge
-        past = pasts(words, anchors, counts, np.zeros_like(counts), self.places, edge)
-        # The hypotheses have most of their words in common.
-        keys = np.column_stack([past, words, anchors]) @ _MIXERS
-        _, once, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        targets = Targets(words[once], anchors[once], past[once])
-        predicted, _ = self.network.predict(self.states, targets)
-        fluency = self.network.word_scores(predicted.queries, targets.words)[inverse]
-        paths = Paths(counts, np.zeros_like(counts), anchors, inverse.astype(np.int32))
-        pointers, keys = predicted.pointers, predicted.keys[:, None].copy()
+        past = pasts(words, anchors, counts, np.zeros_like(counts), self.sentence.places, edge)
+        fluency, predicted, shared = self.network.fluency(
+            self.sentence.states, Targets(words, anchors, past)
+        )
+        paths = Paths(counts, np.zeros_like(counts), anchors, np.arange(len(words), dtype=np.int32))
+        pointers = predicted.pointers[shared] + self.network.turns(words)[0]
+        keys = predicted.keys[:, None]
         order = follow(paths, pointers, keys, pointers[:0], keys[:0])
         return np.column_stack([sum_runs(fluency, counts), order])
 
-    def sources(self, words: Sequence[str]) -> list[list[int]]:
-        units = np.arange(len(self.places)) - self.places[:, VERB_DISTANCE]
-        return [np.flatnonzero(units == units[at]).tolist() for at in self._anchored([words])[1]]
+    def sources(self, hypothesis: str) -> list[list[int]]:
+        units = np.arange(len(self.sentence.places)) - self.sentence.places[:, VERB_DISTANCE]
+        return [
+            np.flatnonzero(units == units[at]).tolist() for at in self._anchored([hypothesis])[1]
+        ]

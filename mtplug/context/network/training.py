@@ -9,15 +9,14 @@ from threadpoolctl import threadpool_limits
 from mtplug.context.corpus import read_tagged
 from mtplug.context.network.examples import (
     Examples,
-    as_offers,
-    function_words,
     read_examples,
     widened_groups,
 )
 from mtplug.context.network.layers import NO_PIECE, Learner
-from mtplug.context.network.model import ContextNetwork, Prediction, Sizes, Targets, Weights
+from mtplug.context.network.model import ContextNetwork, Prediction, Sizes, Weights
 from mtplug.context.network.ordering import Paths, follow
 from mtplug.context.network.pairs import JUMP, PARTNER, PAST_WORDS
+from mtplug.context.network.priors import counted
 from mtplug.context.network.softmax import Groups, SampledSoftmax
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import raw_output
@@ -88,9 +87,8 @@ class _Trainer:
         groups, offered = widened_groups(examples)
         record = {"seed": seed, "sizes": sizes._asdict(), "tokens": len(examples.types)}
         record["phrasal_verbs"] = len(examples.phrasal_groups)
-        offers = as_offers(offered, examples.options)
         self.network = ContextNetwork(
-            vocabulary, weights, list(offered), offers, function_words(examples), record
+            vocabulary, weights, list(offered), *counted(examples, offered), examples.forms, record
         )
         pieces, priors = (
             vocabulary.of_options(examples.options),
@@ -133,14 +131,18 @@ class _Trainer:
         words, positions = examples.pairs.words[chosen], examples.anchors[chosen] - starts[sentence]
         anchors = positions * len(sentences) + sentence
         pasts = _shortened(examples.pasts[chosen], learner.random)
-        predicted, unpredict = network.predict(states, Targets(words, anchors, pasts), learner)
+        predicted, unpredict = network.predict(states, anchors, pasts, learner)
+        turns, unturn = network.turns(words, learner)
         word_loss, for_words = self._words.learn(predicted.queries, words, groups[anchors], learner)
 
-        slopes = Prediction(for_words, *map(np.zeros_like, (predicted.pointers, predicted.keys)))
+        slopes = Prediction(for_words, *map(np.zeros_like, (turns, predicted.keys)))
         each = (np.arange(size, dtype=np.int32) for size in (len(sentences), len(words)))
         paths = Paths(counts, next(each), positions, next(each))
         keys, key_slopes = (x.keys.reshape(*tokens.shape, -1) for x in (predicted, slopes))
-        order_loss = -follow(paths, predicted.pointers, keys, slopes.pointers, key_slopes).sum()
+        order_loss = -follow(
+            paths, predicted.pointers + turns, keys, slopes.pointers, key_slopes
+        ).sum()
+        unturn(slopes.pointers)
         unread(unchoose(for_choices) + unpredict(slopes))
         return choice_loss / tokens.size, word_loss / len(words), float(order_loss) / len(words)
 

@@ -29,6 +29,8 @@ from mtplug.translation.engine.second_pass import RESCORER, SecondPass, rescored
 from mtplug.translation.system import INI, SECOND_PASS, UNKNOWN_WORDS, System
 
 OUTCOME = "tuning.json"
+#: The second pass gains next to nothing from longer lists.
+_RESCORED = 30
 _MIRA_EPOCHS = 20
 _BULKY = ("run*.gz", "run*.dat")
 
@@ -112,7 +114,7 @@ def tune(
         second = optimiser.rerank(
             scored, references, tuning.weights | {RESCORER: [0.0] * RESCORER_WIDTH}
         )
-        write_json(folder / SECOND_PASS, asdict(SecondPass(nbest, second.weights)))
+        write_json(folder / SECOND_PASS, asdict(SecondPass(min(nbest, _RESCORED), second.weights)))
         outcome = Outcome(second.bleu, tuning.history)
     put_in_force(tuning.weights)
     (folder / lists).unlink()

@@ -3,7 +3,7 @@
 import heapq
 import io
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, groupby
 from operator import itemgetter
 
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from mtplug.io.reading import without_bom
 from mtplug.moses.table.scanning import field_end, line_end, most_lines
 from mtplug.support.arrays import Offsets
+from mtplug.support.hashing import NO_BYTES, with_byte
 from mtplug.support.kernels import loop
 
 #: Moses' default `max-phrase-length`.
@@ -20,7 +21,6 @@ LONGEST_PHRASE = 20
 DIRECT_PROBABILITY, STANDARD_SCORES = 2, 4
 _NONTERMINAL = re.compile(rb"(?<!\S)\[\S*\](?!\S)")
 _SPACE, _CLOSING_BRACKET = b" ]"
-_FNV_PRIME = np.uint64(0x100000001B3)
 #: Stands for the hash of a rule, whose stretches of words are looked up one by one.
 _RULE = np.uint64(0)
 
@@ -30,11 +30,8 @@ def split_row(row: bytes) -> list[bytes]:
     return [field.strip() for field in row.split(b"|||")]
 
 
-def spans(words: Sequence[bytes], longest: int = LONGEST_PHRASE) -> Iterator[tuple[int, bytes]]:
-    """The start and the text of every run of words that Moses would look up."""
-    for start in range(len(words)):
-        for end in range(start + 1, min(start + longest, len(words)) + 1):
-            yield start, b" ".join(words[start:end])
+def target_of(row: bytes) -> bytes:
+    return row.split(b"|||", 2)[1].strip()
 
 
 @loop
@@ -43,10 +40,10 @@ def _hash_sources(data: NDArray[np.uint8], starts: Offsets, hashes: NDArray[np.u
     runs = start = 0
     while start < len(data):
         end = line_end(data, start)
-        code, last = np.uint64(1), _SPACE
+        code, last = NO_BYTES, _SPACE
         for at in range(start, field_end(data, start, end)):
             if data[at] > _SPACE:
-                code, last = (code ^ np.uint64(data[at])) * _FNV_PRIME, data[at]
+                code, last = with_byte(code, data[at]), data[at]
         code = _RULE if last == _CLOSING_BRACKET else code
         if runs == 0 or code != hashes[runs - 1]:
             starts[runs], hashes[runs] = start, code

@@ -1,6 +1,7 @@
 """Finding and checking the fields of table rows."""
 
 import codecs
+import io
 import re
 from dataclasses import fields
 
@@ -182,6 +183,11 @@ def _diagnose(line: bytes, row: int, width: int) -> RowError:
             return RowError(row, problem, remedy)
     problem = f"the row has {len(scores)} scores, but the table should have {width}"
     return RowError(row, problem, "correct the row, or rebuild the table")
+
+
+def width_of(block: bytes) -> int:
+    """The number of scores in a block's first row, or 0 if it has no such field."""
+    return len(b"".join(io.BytesIO(block).readline().split(b"|||")[2:3]).split())
 
 
 def scan(

@@ -41,7 +41,7 @@ class Columns:
             return None
         from mtplug.context.stage import ContextStage
 
-        return ContextStage(self._folder / CONTEXT, self.tagger, keep=self._system.keep)
+        return ContextStage(self._folder / CONTEXT, self.tagger)
 
     def load(self) -> None:
         """Load now what would otherwise be loaded for the first sentence."""

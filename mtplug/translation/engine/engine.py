@@ -218,7 +218,7 @@ class Engine:
                 first = [word for phrase in translations[index] for word in phrase.words]
                 if words != first and (rescorer := rescorers[index]):
                     translations[index] = list(
-                        map(Phrase, ([w] for w in words), rescorer.sources(words))
+                        map(Phrase, ([w] for w in words), rescorer.sources(" ".join(words)))
                     )
         shutil.rmtree(folder)
         return translations

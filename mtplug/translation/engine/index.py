@@ -49,31 +49,30 @@ class IndexedTable:
         #: Whether any source phrase is these words, or begins with them.
         self.has = lru_cache(_CACHED_PREFIXES)(self._has)
 
-    def _read_page(self, number: int) -> list[bytes]:
+    def _read_page(self, number: int) -> bytes:
+        """A page with a line feed before and after each row."""
         query = "SELECT rows FROM pages WHERE rowid = ?"
-        return isal_zlib.decompress(self._store.execute(query, [number]).fetchone()[0]).split(b"\n")
+        return b"\n%s\n" % isal_zlib.decompress(self._store.execute(query, [number]).fetchone()[0])
 
-    def _page_from(self, key: bytes) -> list[bytes]:
-        """The rows of the first page that does not end before `key`."""
+    def _page_from(self, key: bytes) -> bytes:
+        """The first page that does not end before `key`."""
         query = "SELECT rowid FROM pages WHERE feature = ? AND last >= ? ORDER BY last LIMIT 1"
         found = self._store.execute(query, (self._feature, key)).fetchone()
-        return self._page(found[0]) if found else []
+        return self._page(found[0]) if found else b""
 
     def _next_row(self, start: bytes) -> bytes:
-        rows = self._page_from(start)
+        rows = self._page_from(start).split(b"\n")[1:-1]
         return rows[bisect_left(rows, start)] if rows else b""
 
     def _has(self, words: bytes) -> bool:
-        shorter, start = words.rpartition(b" ")[0], words + b" "
-        if shorter and not self.has(shorter):
-            return False
-        return self._next_row(start).startswith(start)
+        return b"\n%s " % words in self._page_from(words + b" ")
 
-    def rows(self, source: bytes) -> list[bytes]:
-        """The rows of a source phrase, without their line ends."""
-        key = source + BARS
-        rows = self._page_from(key)
-        return rows[bisect_left(rows, key) : bisect_left(rows, key + b"\xff\xff")]
+    def rows(self, source: bytes) -> bytes:
+        """The lines of a source phrase."""
+        page, opening = self._page_from(source + BARS), b"\n" + source + BARS
+        if (first := page.find(opening)) < 0:
+            return b""
+        return page[first + 1 : page.index(b"\n", page.rindex(opening) + 1) + 1]
 
     def _labels(self, prefix: bytes) -> Iterator[bytes]:
         """The gaps and final labels, such as `[X][X]` and `[X]`, that rules have after `prefix`."""

@@ -12,7 +12,7 @@ from isal import isal_zlib
 
 from mtplug.io.reading import read_blocks
 from mtplug.moses.config.ini import MosesConfig
-from mtplug.moses.table.filtering import likeliest, split_row
+from mtplug.moses.table.filtering import likeliest, target_of
 from mtplug.support.errors import InputError
 from mtplug.translation.engine.index import BARS, factors_of_table, text_tables
 
@@ -34,10 +34,6 @@ class _IrregularError(Exception):
     """The table is not sorted and spaced as Moses' training leaves it."""
 
 
-def _target_of(row: bytes) -> bytes:
-    return split_row(row)[1]
-
-
 def _lines(block: bytes) -> list[bytes]:
     return block.removesuffix(b"\n").split(b"\n")
 
@@ -54,11 +50,11 @@ def build_index(config: MosesConfig, output: Path, keep: int) -> None:
         except (ValueError, IndexError) as error:
             problem = f"a row for {key.removesuffix(BARS)[:60]!r} has no valid scores"
             raise InputError(problem, path=file, remedy="rebuild the table") from error
-        kept[key] = set(map(_target_of, rows))
+        kept[key] = set(map(target_of, rows))
         return rows
 
     def prune_pairs(key: bytes, rows: list[bytes]) -> list[bytes]:
-        return [row for row in rows if key not in kept or _target_of(row) in kept[key]]
+        return [row for row in rows if key not in kept or target_of(row) in kept[key]]
 
     with closing(sqlite3.connect(output)) as store:
         store.executescript(_SCHEMA)

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,18 +14,19 @@ from isal.igzip_lib import IsalError
 from mtplug.moses.config.components import Component, read_components
 from mtplug.moses.config.ini import MosesConfig
 from mtplug.moses.config.weights import read_weights
+from mtplug.moses.table.batch import RowError
 from mtplug.moses.tokens import Factors, split_tokens
 from mtplug.support.errors import InputError
 from mtplug.translation.engine.columns import Columns
 from mtplug.translation.engine.decoder import is_chart, takes_xml
-from mtplug.translation.engine.index import IndexedTable, factors_of_table, open_index
+from mtplug.translation.engine.index import BARS, IndexedTable, factors_of_table, open_index
 from mtplug.translation.engine.sentences import Sentence
 from mtplug.translation.engine.ties import untie
 from mtplug.translation.system import COPY_AGAIN, INDEX, System, factors_of
 
 if TYPE_CHECKING:
     from mtplug.context.rows import Rescorer
-    from mtplug.context.stage import Lookup
+    from mtplug.context.stage import Found, Lookup
 
 INPUT = "input.txt"
 
@@ -33,10 +35,6 @@ INPUT = "input.txt"
 class _Table:
     component: Component
     index: IndexedTable
-
-
-def _text(rows: Iterable[bytes]) -> bytes:
-    return b"\n".join([*rows, b""])
 
 
 class RowBuilder:
@@ -66,6 +64,9 @@ class RowBuilder:
         except (sqlite3.Error, IsalError) as error:  # type: ignore[misc]  # isal mistypes it.
             problem = f"the index is damaged ({error})"
             raise InputError(problem, path=self._path, remedy=COPY_AGAIN) from error
+        except RowError as error:
+            problem, remedy = f"in the model's phrase table, {error.problem}", error.remedy
+            raise InputError(problem, path=self._path, remedy=remedy) from None
 
     def write(self, sentences: Sequence[Sentence], folder: Path) -> "Sequence[Rescorer | None]":
         """Return the context stage's rescorer for each sentence, if there is a stage."""
@@ -78,12 +79,12 @@ class RowBuilder:
                 tables = [made.table, made.reordering]
             else:
                 tables = self._plain(sentences)
+            for table, text in zip(self._tables, tables, strict=False):
+                if table.component.is_table:
+                    text = untie(text, table.component.name, self._weights, bare=self._bare)
+                (folder / table.component.get("path")).write_bytes(text)
         lines = map(Sentence.marked_up, sentences, words)
-        (folder / INPUT).write_bytes(_text(line.encode() for line in lines))
-        for table, text in zip(self._tables, tables, strict=False):
-            if table.component.is_table:
-                text = untie(text, table.component.name, self._weights, bare=self._bare)
-            (folder / table.component.get("path")).write_bytes(text)
+        (folder / INPUT).write_bytes("".join(f"{line}\n" for line in lines).encode())
         return rescorers
 
     def _plain(self, sentences: Sequence[Sentence]) -> list[bytes]:
@@ -101,17 +102,16 @@ class RowBuilder:
 
     def _lookup(self, sentences: Sequence[Sentence]) -> "Lookup":
         phrases, *reorderings = self._tables
-        found: dict[bytes, list[bytes]] = {}
+        widened: dict[bytes, bytes] = {}
         if self._columns.static:  # These are far quicker for all the rows at once.
-            for row in self._rows(phrases, self._sources(phrases, sentences)).splitlines(True):
-                found.setdefault(row.partition(b" |||")[0], []).append(row)
+            every = self._rows(phrases, self._sources(phrases, sentences)).splitlines(True)
+            by_source = groupby(every, lambda row: row.partition(BARS)[0])
+            widened = {source: b"".join(rows) for source, rows in by_source}
 
-        def lookup(phrase: bytes) -> tuple[list[bytes], list[bytes]]:
-            if not phrases.index.has(phrase):
-                return [], []
-            rows = found.get(phrase) or self._rows(phrases, [phrase]).splitlines(True)
-            others = (self._rows(table, [phrase]) for table in reorderings if rows)
-            return rows, b"".join(others).splitlines(True)
+        def lookup(phrase: bytes) -> "Found":
+            if rows := widened.get(phrase) or phrases.index.rows(phrase):
+                return rows, b"".join(table.index.rows(phrase) for table in reorderings)
+            return (b"", b"") if phrases.index.has(phrase) else None
 
         return lookup
 
@@ -132,7 +132,7 @@ class RowBuilder:
     def _rows(self, table: _Table, sources: Iterable[bytes]) -> bytes:
         """The rows of these phrases in Moses' order, with their static columns."""
         ordered = sorted(sources, key=lambda source: source + b" |||")
-        text = b"".join(_text(table.index.rows(source)) for source in ordered)
+        text = b"".join(map(table.index.rows, ordered))
         width = self._system.widened.get(table.component.name)
         if not (text and width and self._columns.static):
             return text

@@ -42,5 +42,5 @@ def rescored(lists: NBest, rescorers: Sequence[Rescorer | None]) -> NBest:
     values = np.zeros((len(lists.texts), RESCORER_WIDTH))
     for index, own in lists.lists():
         if rescorer := rescorers[index]:
-            values[own] = rescorer.scores(list(map(split_tokens, lists.texts[own])))
+            values[own] = rescorer.scores(lists.texts[own])
     return lists._replace(features=lists.features | {RESCORER: values})
