@@ -4,8 +4,8 @@
 
 A tiny input has about ten lines, and a large one is ten times the usual; run_inputs.py has the
 sizes. Each figure is one run. A command's time includes start-up; its twin is timed inside a
-process, after a call on the tiny input. Needs MTPLUG_DATA, GNU time, pigz, bzip2, xz and zstd.
-Translation, which needs a trained system, is timed by translate.py.
+process, after a call on the tiny input. Needs MTPLUG_DATA, GNU time, pigz, bzip2, xz and zstd, and
+for `export` and `translate` MOSES_HOME. translate.py compares a system of your own with Moses.
 """
 
 import argparse

@@ -29,6 +29,7 @@ SIZES = ("tiny", "usual", "large")
 TABLE_ROWS, TEXT_LINES, SEGMENTS = 600_000, 5000, 2000
 CONTEXT_LINES, TREEBANK_SENTENCES, MODEL_WORDS, WORD_PAIRS = 50, 1200, 5000, 10_000
 DUMP_BYTES = 10_000_000
+TRANSLATED_LINES = 500
 LONG_RUN = 5000
 
 # Recipes and jobs run in other folders.
@@ -223,6 +224,22 @@ def word_pairs(columns: Callable[[str, str, str], list[str]]) -> Recipe:
     return make
 
 
+_PLAN = """
+runs = 1
+text = { tokenize = false }
+train = { source = "text.en", target = "text.fr", alignment = "text.align" }
+tune = { source = "input.en", target = "input.fr", baseline_iterations = 0, iterations = 2 }
+test = { source = "input.en", target = "input.fr" }
+"""
+
+
+def trained(path: Path, size: str) -> None:
+    """An experiment's folder. Only its speed matters, so it is tuned on its training text."""
+    require(f"{CORPUS} input.en input.fr", size)
+    Path("plan.toml").write_text(_PLAN)
+    run_once(mtplug_command(f"experiment plan.toml -o {path}"))
+
+
 CORPUS = "text.en text.fr text.align"
 JUDGE_EXPORT = "judge export set/first set/second -r set/reference -s set/source"
 RECIPES: dict[str, Recipe] = {
@@ -243,6 +260,10 @@ RECIPES: dict[str, Recipe] = {
     "text.fr": head("parallel/europarl-en-fr/train.fr.gz", TEXT_LINES),
     "text.align": head("parallel/europarl-en-fr/train.align.gz", TEXT_LINES),
     "input.en": head("parallel/europarl-en-fr/train.en.gz", CONTEXT_LINES),
+    "input.fr": head("parallel/europarl-en-fr/train.fr.gz", CONTEXT_LINES),
+    "unseen.en": head("parallel/tatoeba-en-fr/train.en.gz", TRANSLATED_LINES),
+    "trained": trained,
+    "system": shell(mtplug_command("export trained --setup dynamic-4 -o system")),
     "joined.en": shell(mtplug_command("text join text.en -o joined.en")),
     "context.model": shell(mtplug_command(f"context {CORPUS} -o context.model")),
     "treebank.conllu": treebank,

@@ -111,6 +111,11 @@ def choose_gold() -> None:
     entailment.write_labelled(chosen, "out/gold")
 
 
+def translate() -> None:
+    with mtplug.Translator("../usual/system") as translator:
+        translator.translate(Path("unseen.en").read_text(encoding="utf-8"))
+
+
 _SPACY = """
 import spacy
 nlp = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer", "attribute_ruler"])
@@ -289,6 +294,13 @@ _OTHERS = [
         lambda: mtplug.run_experiment(mtplug.load_experiment(EXPERIMENT), "out/run", dry_run=True),
         sizes=UNSIZED,
     ),
+    Job(
+        "export",
+        "export ../usual/trained --setup dynamic-4 -o out/system",
+        lambda: mtplug.export_system("../usual/trained", "dynamic-4", "out/system"),
+        sizes=UNSIZED,
+    ),
+    Job("translate", "translate ../usual/system unseen.en", translate),
     Job("--help", "--help", None, sacrebleu("--help"), UNSIZED),
 ]
 JOBS = {one.name: one for one in _TABLES + _TEXT + _LEXICON + _SCORING + _ENTAILMENT + _OTHERS}
