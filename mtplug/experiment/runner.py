@@ -1,5 +1,6 @@
 """Running an experiment's steps: on this machine, or through Snakemake."""
 
+import getpass
 import os
 import re
 import shutil
@@ -52,7 +53,7 @@ class _Scheduler(NamedTuple):
     arguments: Sequence[str]
     started: str
     failed: str
-    environment: Mapping[str, str] = {}
+    environment: Mapping[str, str]
 
 
 @guarded
@@ -88,7 +89,9 @@ def run_experiment(
     with claim(folder) as lock:
         _write_plan(folder, steps, experiment.threads)
         if slurm or snakemake_options:
-            _run(_snakemake(options), folder, home, lock, on_step)
+            # Slurm's plugin fails without this variable, which cron and containers leave out.
+            environment = {"USER": getpass.getuser()} if slurm else {}
+            _run(_snakemake(options, environment), folder, home, lock, on_step)
         elif due := due_steps(folder, steps):
             _run(_local(cores, due), folder, home, lock, on_step)
     return folder / steps[-1].name
@@ -137,12 +140,12 @@ def _local(cores: str, steps: list[str]) -> _Scheduler:
     )
 
 
-def _snakemake(options: list[str]) -> _Scheduler:
+def _snakemake(options: list[str], environment: Mapping[str, str]) -> _Scheduler:
     arguments = ["-m", "snakemake", "--snakefile", str(_SNAKEFILE), "--nocolor"]
     # An order file changes whenever its step must be redone, so dates say it all.
     arguments += ["--rerun-triggers", "mtime", "--rerun-incomplete", "--nolock", "--keep-going"]
     failure = r"log: logs/(\S+)\.log\b.*\(check log file"
-    return _Scheduler("snakemake", [*arguments, *options], r"Job \d+: (\S+)", failure)
+    return _Scheduler("snakemake", [*arguments, *options], r"Job \d+: (\S+)", failure, environment)
 
 
 def _run(
