@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import types
 
-from mtplug.moses.table.scanning import field_end, line_end, most_lines, same_bytes
+from mtplug.moses.table.scanning import compare_bytes, field_end, line_end, most_lines
 from mtplug.support.arrays import Bytes, Doubles, Ints, Offsets
 from mtplug.support.bitmasks import WINDOW, bytes_between, lowest_bit
 from mtplug.support.errors import MtplugError
@@ -83,7 +83,7 @@ def _read_features(data: Bytes, at: int, end: int, names: Offsets, values: Doubl
             start, at = _token(data, at, end)
             if start == at:
                 return False
-            if at - start == name_size and same_bytes(data, start, name_start, name_size):
+            if at - start == name_size and not compare_bytes(data, start, name_start, name_size):
                 break
         for _ in range(width):
             start, at = _token(data, at, end)

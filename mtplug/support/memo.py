@@ -5,15 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from mtplug.support.arrays import Ints
-from mtplug.support.kernels import helper, loop
+from mtplug.support.hashing import slot_of
+from mtplug.support.kernels import loop
 
 _SLOT_BITS = 19
-_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
-
-
-@helper
-def _slot_of(key: int) -> np.uint64:
-    return (np.uint64(key) * _GOLDEN_RATIO) >> np.uint64(64 - _SLOT_BITS)
 
 
 @loop
@@ -21,7 +16,7 @@ def _recall(slots: Ints, keys: Ints, values: Ints, missed: Ints) -> int:
     """Fill `values`, list the places of the keys that are not there, and return their number."""
     count = 0
     for place in range(len(keys)):
-        slot = _slot_of(keys[place])
+        slot = slot_of(keys[place], _SLOT_BITS)
         values[place], missed[count] = slots[slot, 0], place
         count += int(values[place] ^ slots[slot, 1] != keys[place])
     return count
@@ -30,7 +25,7 @@ def _recall(slots: Ints, keys: Ints, values: Ints, missed: Ints) -> int:
 @loop
 def _store(slots: Ints, keys: Ints, values: Ints) -> None:
     for place in range(len(keys)):
-        slot = _slot_of(keys[place])
+        slot = slot_of(keys[place], _SLOT_BITS)
         slots[slot, 0], slots[slot, 1] = values[place], values[place] ^ keys[place]
 
 

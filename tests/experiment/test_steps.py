@@ -1,7 +1,7 @@
 import pytest
 
 from mtplug.experiment.config import Text
-from mtplug.experiment.steps.alignment import symal_record
+from mtplug.experiment.steps.alignment import symal_records
 from mtplug.experiment.steps.rewriting import add_pairs
 from mtplug.experiment.steps.system import complete
 from mtplug.experiment.steps.text import learn_truecasers, prepare, truecase
@@ -18,8 +18,8 @@ def test_only_training_text_loses_lines(tmp_path, longest, expected):
 
 
 def test_symal_gets_each_words_partner():
-    record = symal_record("call off it", "annule le", "0-0 2-1", "0-0 1-0")
-    assert record.split("\n") == ["1", "2 w w # 1 3", "3 w w w # 1 1 0"]
+    pairs = [("call off it", "annule le", "0-0 2-1", "0-0 1-0"), ("a", "b c", "", "0-1")]
+    assert symal_records(pairs) == b"1 2 w w # 1 3 3 w w w # 1 1 0 1 2 w w # 0 0 1 w # 2 "
 
 
 def test_the_users_truecaser_serves_the_source_and_the_target_gets_its_own(tmp_path):

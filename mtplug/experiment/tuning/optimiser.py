@@ -54,8 +54,10 @@ def _log_bleu(counts: Doubles) -> tuple[float, Doubles]:
 def optimise(pool: Pool, last: Doubles, caution: float) -> Doubles:
     """Better weights for the pool, on the scale of `last`, which they stay near."""
     sizes = np.diff(pool.starts, append=len(pool.sentences))
-    means = np.add.reduceat(pool.features, pool.starts) / sizes[:, None]
-    centred = pool.features - means[pool.sentences]
+    # With each column in one piece, the products below take half as long.
+    features, counts = np.asfortranarray(pool.features), np.asfortranarray(pool.counts)
+    means = np.add.reduceat(features, pool.starts) / sizes[:, None]
+    centred = features - means.T.repeat(sizes, axis=1).T
     spread = np.hypot(centred.std(axis=0), _LEAST_SPREAD)
     features, untuned = centred / spread, _SHARPNESS * pool.untuned
     origin, shrinkage = _SHARPNESS * last * spread, _SHRINKAGE / len(sizes)
@@ -63,11 +65,11 @@ def optimise(pool: Pool, last: Doubles, caution: float) -> Doubles:
 
     def loss(weights: Doubles) -> tuple[float, Doubles]:
         scores = features @ weights + untuned
-        shares = np.exp(scores - np.maximum.reduceat(scores, pool.starts)[pool.sentences])
-        shares /= np.add.reduceat(shares, pool.starts)[pool.sentences]
-        value, slopes = _log_bleu(shares @ pool.counts)
-        gains = shares * (pool.counts @ slopes)
-        gains -= shares * np.add.reduceat(gains, pool.starts)[pool.sentences]
+        shares = np.exp(scores - np.maximum.reduceat(scores, pool.starts).repeat(sizes))
+        shares /= np.add.reduceat(shares, pool.starts).repeat(sizes)
+        value, slopes = _log_bleu(shares @ counts)
+        gains = shares * (counts @ slopes)
+        gains -= shares * np.add.reduceat(gains, pool.starts).repeat(sizes)
         # Only the weights' direction decides a translation, so only a turn is charged.
         turn = weights - heading * (weights @ heading)
         cost = shrinkage * weights @ weights + caution * turn @ turn

@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mtplug.evaluation.inputs.streams import Stream
 from mtplug.evaluation.metrics.conventions import Convention
 from mtplug.evaluation.metrics.formulas import BLEU_ORDERS, bleu
 from mtplug.evaluation.metrics.statistics import Tokenized
 from mtplug.moses.nbest import NBest
-from mtplug.support.arrays import Doubles
+from mtplug.support.arrays import Doubles, Ints
 from mtplug.support.errors import MtplugError
+from mtplug.support.hashing import ABSENT, HashIndex
 
 Weights = dict[str, list[float]]
 
@@ -20,10 +20,10 @@ class Pool:
     """Hypotheses in the order of their sentences, beginning with the lists that `weights` gave."""
 
     def __init__(self, references: Sequence[str], lists: NBest, weights: Weights) -> None:
-        self._references = references
+        self._references = Stream("", "", list(references))
         self._widths = {name: values.shape[1] for name, values in lists.features.items()}
-        self._known: dict[int, int] = {}
-        self._parts: list[tuple[NDArray[np.int64], Doubles, Doubles, Doubles]] = []
+        self._keys = np.empty(0, np.int64)
+        self._parts: list[tuple[Ints, Doubles, Doubles, Doubles]] = []
         #: The BLEU of the winners of each set of lists that was added.
         self.history: list[float] = []
         self.add(lists, weights)
@@ -37,29 +37,36 @@ class Pool:
 
     def add(self, lists: NBest, weights: Weights) -> None:
         winners = {sentence: own.start for sentence, own in lists.lists()}
-        if list(winners) != list(range(len(self._references))):
+        if list(winners) != list(range(len(self._references.lines))):
             raise MtplugError("the decoder's n-best lists lack some of the tuning sentences.")
         features = np.hstack([lists.features[name] for name in self._widths])
-        keys = zip(lists.sentences.tolist(), lists.texts, map(bytes, features), strict=True)
-        count = len(self._known)
-        places = np.array([self._known.setdefault(hash(key), len(self._known)) for key in keys])
-        distinct, firsts = np.unique(places, return_index=True)
-        if len(new := firsts[distinct >= count]):
+        packed = features.view(np.dtype((np.void, features[0].nbytes)))[:, 0].tolist()
+        hashes = map(hash, zip(lists.sentences.tolist(), lists.texts, packed, strict=True))
+        keys = np.fromiter(hashes, np.int64)
+        is_first = HashIndex(keys).places(keys) == np.arange(len(keys))
+        if len(new := np.flatnonzero(is_first & (HashIndex(self._keys).places(keys) == ABSENT))):
             untuned = lists.totals[new] - features[new] @ self.vector(weights)
-            counts = self._count([lists.texts[at] for at in new], lists.sentences[new].tolist())
+            counts = self._count([lists.texts[at] for at in new.tolist()], lists.sentences[new])
             self._parts.append((lists.sentences[new], features[new], untuned, counts))
+            self._keys = np.append(self._keys, keys[new])
+        places = HashIndex(self._keys).places(keys[list(winners.values())])
         sentences, features, untuned, counts = map(np.concatenate, zip(*self._parts, strict=True))
         order = np.argsort(sentences, kind="stable")
         self.sentences, self.features = sentences[order], features[order]
         #: What the features that are not tuned, such as unknown words, add to each score.
         self.untuned, self.counts = untuned[order], counts[order]
-        self.starts = np.searchsorted(self.sentences, np.arange(len(self._references)))
-        self.history.append(float(bleu(counts[places[list(winners.values())]].sum(axis=0), "exp")))
+        self.starts = np.searchsorted(self.sentences, np.arange(len(self._references.lines)))
+        self.history.append(float(bleu(counts[places].sum(axis=0), "exp")))
 
-    def _count(self, texts: list[str], sentences: list[int]) -> Doubles:
-        references = Stream("", "", [self._references[number] for number in sentences])
-        both = Tokenized.of([references], [Stream("", "", texts)], Convention.choose(None, "none"))
-        return both.statistics(BLEU_ORDERS)[:, 0]
+    def _count(self, texts: list[str], sentences: Ints) -> Doubles:
+        """The nth hypotheses of all sentences are scored as one output, against one reference."""
+        ranks = np.arange(len(sentences)) - sentences.searchsorted(sentences)
+        grid = np.full((ranks.max() + 1, len(self._references.lines)), "", object)
+        grid[ranks, sentences] = texts
+        outputs = [Stream("", "", lines) for lines in grid.tolist()]
+        both = Tokenized.of([self._references], outputs, Convention.choose(None, "none"))
+        counts: Doubles = both.statistics(BLEU_ORDERS)[sentences, ranks]
+        return counts
 
     def bleu_of(self, vector: Doubles) -> float:
         """The BLEU of the hypotheses that these weights prefer."""

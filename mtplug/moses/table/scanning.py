@@ -79,9 +79,10 @@ def field_end(data: NDArray[np.uint8], start: int, end: int) -> int:
 
 
 @helper
-def same_bytes(data: NDArray[np.uint8], start: int, other_start: int, size: int) -> bool:
+def compare_bytes(data: NDArray[np.uint8], start: int, other_start: int, size: int) -> int:
+    """Below 0, 0 or above 0, as the first range sorts before, with or after the other."""
     base = np.intp(data.ctypes.data)
-    return not _memcmp(base + start, base + other_start, size)
+    return int(_memcmp(base + start, base + other_start, size))
 
 
 @helper
@@ -149,7 +150,7 @@ def _scan(
         ):
             break
         size = source_end - start
-        if size != last_size or not same_bytes(data, start, last_start, size):
+        if size != last_size or compare_bytes(data, start, last_start, size):
             offsets[0, phrases], offsets[1, phrases] = start, source_end
             last_start, last_size = start, size
             phrases += 1
