@@ -134,10 +134,9 @@ def _write_plan(folder: Path, steps: list[Step], threads: int) -> None:
 
 def _local(cores: str, steps: list[str]) -> _Scheduler:
     arguments = ["-m", "mtplug.experiment.local", cores, *steps]
-    # It forks, so its libraries must start no threads.
-    return _Scheduler(
-        "scheduler", arguments, rf"{STARTED} (\S+)", rf"^{FAILED} (\S+)", {"OMP_NUM_THREADS": "1"}
-    )
+    # It forks, so its libraries must start no threads. Those of its steps must not spin when idle.
+    environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_THREAD_TIMEOUT": "4"}
+    return _Scheduler("scheduler", arguments, rf"{STARTED} (\S+)", rf"^{FAILED} (\S+)", environment)
 
 
 def _snakemake(options: list[str], environment: Mapping[str, str]) -> _Scheduler:

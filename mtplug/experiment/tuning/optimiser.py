@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from mtplug.evaluation.metrics.formulas import BLEU_ORDERS, WordCounts
 from mtplug.experiment.tuning.pool import Pool, Weights
@@ -29,6 +30,8 @@ _JITTER = 0.15
 #: Tuning ends when the last pass gained less than this, and the next promises less too.
 _SETTLED = 0.1
 _TOLERATED_LOSS = 0.2
+#: On such thin matrices further threads only wait for each other, and can cost ten times as much.
+_on_one_thread = threadpool_limits.wrap(1, "blas")
 
 
 class Tuning(NamedTuple):
@@ -85,6 +88,7 @@ def _normalised(vector: Doubles) -> Doubles:
     return vector / (np.abs(vector).sum() or 1)
 
 
+@_on_one_thread
 def tune(
     decode: Callable[[Weights], NBest],
     references: Sequence[str],
@@ -117,6 +121,7 @@ def tune(
     return Tuning(tried[kept], history[kept], history)
 
 
+@_on_one_thread
 def rerank(lists: NBest, references: Sequence[str], start: Weights) -> Tuning:
     """Weights for choosing again within the lists that `start` gave. Nothing is decoded."""
     pool = Pool(references, lists, start)
