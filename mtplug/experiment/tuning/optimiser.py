@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from mtplug.evaluation.metrics.formulas import BLEU_ORDERS, WordCounts
 from mtplug.experiment.tuning.pool import Pool, Weights
@@ -30,8 +30,7 @@ _JITTER = 0.15
 #: Tuning ends when the last pass gained less than this, and the next promises less too.
 _SETTLED = 0.1
 _TOLERATED_LOSS = 0.2
-#: On such thin matrices further threads only wait for each other, and can cost ten times as much.
-_on_one_thread = threadpool_limits.wrap(1, "blas")
+_LIBRARIES = ThreadpoolController()
 
 
 class Tuning(NamedTuple):
@@ -79,8 +78,10 @@ def optimise(pool: Pool, last: Doubles, caution: float) -> Doubles:
         return cost - value, 2 * (shrinkage * weights + caution * turn) - gains @ features
 
     options = {"maxiter": 80, "ftol": 1e-7, "gtol": 1e-6}
-    found: Doubles = minimize(loss, origin, jac=True, method="L-BFGS-B", options=options).x / spread
-    return found
+    # On such thin matrices further threads only wait for each other, at up to ten times the cost.
+    with _LIBRARIES.limit(limits=1, user_api="blas"):
+        found: Doubles = minimize(loss, origin, jac=True, method="L-BFGS-B", options=options).x
+    return found / spread
 
 
 def _normalised(vector: Doubles) -> Doubles:
@@ -88,7 +89,6 @@ def _normalised(vector: Doubles) -> Doubles:
     return vector / (np.abs(vector).sum() or 1)
 
 
-@_on_one_thread
 def tune(
     decode: Callable[[Weights], NBest],
     references: Sequence[str],
@@ -121,7 +121,6 @@ def tune(
     return Tuning(tried[kept], history[kept], history)
 
 
-@_on_one_thread
 def rerank(lists: NBest, references: Sequence[str], start: Weights) -> Tuning:
     """Weights for choosing again within the lists that `start` gave. Nothing is decoded."""
     pool = Pool(references, lists, start)
