@@ -57,15 +57,21 @@ def count_bits(_typing: Any, _mask: Any) -> Any:
 
 
 @helper
-def bytes_between(data: NDArray[np.uint8], start: int, low: int, high: int) -> int:
-    """A mask of the bytes from `start` on that lie from `low` to `high`. `data` is contiguous."""
-    if start + WINDOW <= len(data):
-        return int(_compare(np.intp(data.ctypes.data) + start, low, high))
+def _last_bytes_between(data: NDArray[np.uint8], start: int, low: int, high: int) -> int:
+    """Kept apart, so that `bytes_between` is short enough for LLVM to copy into its callers."""
     mask = 0
     for place in range(len(data) - start):
         if low <= data[start + place] <= high:
             mask |= 1 << place
     return mask
+
+
+@helper
+def bytes_between(data: NDArray[np.uint8], start: int, low: int, high: int) -> int:
+    """A mask of the bytes from `start` on that lie from `low` to `high`. `data` is contiguous."""
+    if start + WINDOW <= len(data):
+        return int(_compare(np.intp(data.ctypes.data) + start, low, high))
+    return _last_bytes_between(data, start, low, high)
 
 
 @helper
