@@ -80,8 +80,9 @@ def optimise(pool: Pool, last: Doubles, caution: float) -> Doubles:
     options = {"maxiter": 80, "ftol": 1e-7, "gtol": 1e-6}
     # On such thin matrices further threads only wait for each other, at up to ten times the cost.
     with _LIBRARIES.limit(limits=1, user_api="blas"):
-        found: Doubles = minimize(loss, origin, jac=True, method="L-BFGS-B", options=options).x
-    return found / spread
+        result = minimize(loss, origin, jac=True, method="L-BFGS-B", options=options)
+    found: Doubles = result.x / spread
+    return found
 
 
 def _normalised(vector: Doubles) -> Doubles:
