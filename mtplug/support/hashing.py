@@ -3,7 +3,7 @@
 import numpy as np
 
 from mtplug.support.arrays import Ints, Numbers
-from mtplug.support.kernels import inlined, kernel, loop
+from mtplug.support.kernels import inlined, loop
 
 ABSENT = -1
 NO_BYTES = np.uint64(1)
@@ -42,12 +42,10 @@ def _fill(keys: Ints, slots: Numbers, bits: int) -> None:
         slots[_search(keys, slots, bits, keys[place])] = place
 
 
-@kernel
-def _find(keys: Ints, slots: Numbers, bits: int, wanted: Ints) -> Numbers:
-    places = np.empty(len(wanted), np.int32)
+@loop
+def _find(keys: Ints, slots: Numbers, bits: int, wanted: Ints, places: Numbers) -> None:
     for at in range(len(wanted)):
         places[at] = slots[_search(keys, slots, bits, wanted[at])]
-    return places
 
 
 class HashIndex:
@@ -60,4 +58,6 @@ class HashIndex:
 
     def places(self, wanted: Ints) -> Numbers:
         """The place of each key, or `ABSENT`."""
-        return _find(self._keys, self._slots, self._bits, wanted)
+        places = np.empty(len(wanted), np.int32)
+        _find(self._keys, self._slots, self._bits, wanted, places)
+        return places
