@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numba import types
 
+from mtplug.moses.table.fields import read_number
 from mtplug.moses.table.scanning import compare_bytes, field_end, line_end, most_lines
 from mtplug.support.arrays import Bytes, Doubles, Ints, Offsets
 from mtplug.support.bitmasks import WINDOW, bytes_between, lowest_bit
@@ -18,12 +18,7 @@ _UP_TO_FEATURES = re.compile(rb"\s*(?:.*?\|\|\|){2}(.*?)\|\|\|")
 _FEATURE_NAME = re.compile(rb"(\S+)=(?= )")
 #: Asked to report its segmentation, moses marks it in these lists too.
 _SEGMENT_MARK = re.compile(rb" \|\d+-\d+\|")
-_SPACE, _MINUS, _POINT, _ZERO, _NINE = b" -.09"
-#: A double holds this many digits exactly, so that one division gives the nearest value.
-_EXACT_DIGITS = 15
-_POWERS = 10.0 ** np.arange(_EXACT_DIGITS + 1)
-
-_strtod = types.ExternalFunction("strtod", types.float64(types.intp, types.intp))
+_SPACE = ord(" ")
 
 
 class NBest(NamedTuple):
@@ -55,22 +50,6 @@ def _token(data: Bytes, at: int, end: int) -> tuple[int, int]:
 
 
 @helper
-def _number(data: Bytes, start: int, end: int) -> float:
-    """Plain decimals, which most are, are read here several times as fast as C reads them."""
-    first = start + int(data[start] == _MINUS)
-    digits, last_whole, plain = 0, end - 1, end - first <= _EXACT_DIGITS
-    for at in range(first, end):
-        byte = data[np.uint64(at)]
-        if byte == _POINT:
-            last_whole = at
-        else:
-            digits, plain = digits * 10 + byte - _ZERO, plain & (_ZERO <= byte <= _NINE)
-    if not plain:
-        return float(_strtod(np.intp(data.ctypes.data) + start, 0))
-    return float((digits if first == start else -digits) / _POWERS[end - 1 - last_whole])
-
-
-@helper
 def _read_features(data: Bytes, at: int, end: int, names: Offsets, values: Doubles) -> bool:
     """Fill `values`, and say whether all were there. Other features may stand between.
 
@@ -89,7 +68,7 @@ def _read_features(data: Bytes, at: int, end: int, names: Offsets, values: Doubl
             start, at = _token(data, at, end)
             if start == at:
                 return False
-            values[column] = _number(data, start, at)
+            values[column] = read_number(data, start, at)
             column += 1
     return True
 
@@ -112,9 +91,9 @@ def _read_lines(
                 data, text_end + 3, features_end, names, values[row]
             ):
                 break
-            sentences[row] = _number(data, first, min(last, number_end))
+            sentences[row] = read_number(data, first, min(last, number_end))
             spans[row, 0], spans[row, 1] = number_end + 3, text_end
-            values[row, -1] = _number(data, total, total_end)
+            values[row, -1] = read_number(data, total, total_end)
             row += 1
         start = end + 1
     return row, start

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numba import types
 
 from mtplug.moses.table.batch import Batch
 from mtplug.moses.table.scanning import field_end, line_end, most_lines
@@ -12,11 +13,14 @@ from mtplug.support.hashing import NO_BYTES, with_byte
 from mtplug.support.kernels import helper, kernel, loop
 
 BARS = len("|||")
-_TAB, _SPACE, _PIPE, _AMPERSAND, _MINUS, _PLUS, _POINT, _ZERO, _NINE = b"\t |&-+.09"
+_TAB, _SPACE, _PIPE, _AMPERSAND, _MINUS, _POINT, _ZERO, _NINE = b"\t |&-.09"
 _CONTINUATION_BITS, _CONTINUATION = 0xC0, 0x80
 _SHORT_WORD = 3
-_LARGEST_POWER = 300
-_POWERS = 10.0 ** np.arange(-_LARGEST_POWER, _LARGEST_POWER + 1)
+#: A double holds this many digits exactly, so that one division gives the nearest value.
+_EXACT_DIGITS = 15
+_POWERS = 10.0 ** np.arange(_EXACT_DIGITS + 1)
+
+_strtod = types.ExternalFunction("strtod", types.float64(types.intp, types.intp))
 
 
 class Words(NamedTuple):
@@ -85,24 +89,19 @@ def words_of(texts: Sequence[str]) -> Words:
 
 
 @helper
-def _value(data: Bytes, at: int, end: int) -> float:
-    """The value of a number that scanning has checked."""
-    sign = -1.0 if data[at] == _MINUS else 1.0
-    at += int(data[at] == _MINUS or data[at] == _PLUS)
-    digits, power, step = 0.0, 0, 0
-    while at < end and data[at] <= _NINE:
-        if data[at] == _POINT:
-            step = -1
+def read_number(data: Bytes, start: int, end: int) -> float:
+    """Plain decimals, which most are, are read here several times as fast as C reads them."""
+    first = start + int(data[start] == _MINUS)
+    digits, last_whole, plain = 0, end - 1, end - first <= _EXACT_DIGITS
+    for at in range(first, end):
+        byte = data[np.uint64(at)]
+        if byte == _POINT:
+            last_whole = at
         else:
-            digits, power = digits * 10 + (data[at] - _ZERO), power + step
-        at += 1
-    exponent = 0
-    for position in range(at + 1, end):
-        if data[position] >= _ZERO:
-            exponent = min(exponent * 10 + data[position] - _ZERO, 2 * _LARGEST_POWER)
-    power += -exponent if exponent and data[at + 1] == _MINUS else exponent
-    scale: float = _POWERS[min(max(power, -_LARGEST_POWER), _LARGEST_POWER) + _LARGEST_POWER]
-    return sign * digits * scale
+            digits, plain = digits * 10 + byte - _ZERO, plain & (_ZERO <= byte <= _NINE)
+    if not plain:
+        return float(_strtod(np.intp(data.ctypes.data) + start, 0))
+    return float((digits if first == start else -digits) / _POWERS[end - 1 - last_whole])
 
 
 @loop
@@ -118,7 +117,7 @@ def _read_scores(
             first = at
             while at < limits[row] and data[at] > _SPACE:
                 at += 1
-        ends[row], values[row] = at, _value(data, first, at)
+        ends[row], values[row] = at, read_number(data, first, at)
 
 
 def score_column(batch: Batch, column: int) -> tuple[Offsets, Offsets, Doubles]:
