@@ -6,16 +6,13 @@ python benchmarks/adequacy.py [labels] [humans] [gaming] [people] [wmt22] [align
 cases that the weights were fitted to.
 """
 
-import csv
-import io
 import sys
-import tarfile
 import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
-from adequacy_labels import Part, as_systems, labelled
+from adequacy_labels import Part, archived, as_systems, error_spans, labelled
 from harness import MTPLUG, compare, data_dir, print_table
 
 from mtplug.evaluation import score
@@ -60,8 +57,10 @@ def balanced(right, wrong):
 
 
 def labels(held_out=True):
-    shown = [("moses", True), ("moses", False), ("commonest", True), ("commonest", False)]
+    shown = [("moses", True), ("moses", False), ("hard", True), ("hard", False)]
+    shown += [("commonest", True), ("commonest", False)]
     shown += [("bare", False), ("unrelated", False), ("dropped", False)]
+    shown += [("news", True), ("news", False)]
     shown += [] if held_out else [("human", True)]
     rows, cases = [], labelled(held_out)
     for wanted in HELPS:
@@ -94,33 +93,37 @@ def humans():
     print_table(["Second translations", "Help", "PV adequacy", "PV accuracy"], rows)
 
 
+def gamed(part):
+    """Outputs with a verb's commonest translations in training, and the segments that have them."""
+    english, reference = part.lines("en"), part.lines(part.language)
+    source, target = (list(read_lines(path)) for path in part.help(["text"])["training_text"])
+    common = defaultdict(Counter)
+    for use in judge([target], target, source):
+        words = [target[use.segment][start:end] for start, end in use.reference_spans[0]]
+        common[use.lemma][" ".join(words).lower()] += 1
+    systems = {count: list(reference) for count in (1, 2, 5)}
+    uses = judge([reference], reference, english, **part.help(["text"]))
+    uses = {use.segment: use for use in uses}
+    choices = {at: distinct(common[use.lemma]) for at, use in uses.items() if use.aligned}
+    choices = {at: found for at, found in choices.items() if len(found) >= max(systems)}
+    for count, lines in systems.items():
+        for at, found in choices.items():
+            (first, _), *_ = spans = uses[at].reference_spans[0]
+            kept = (c for n, c in enumerate(lines[at]) if not any(a <= n < b for a, b in spans))
+            rest = "".join(kept)
+            lines[at] = f"{rest[:first]}{' '.join(found[:count])}{rest[first:]}"
+    return list(systems.values()), list(choices)
+
+
 def gaming():
-    """In the reference, each verb's words give way to its commonest translations in training."""
+    """In the reference, each verb's words give way to one, two or five common translations."""
     rows = []
     for part in (Part(corpus, "dev") for corpus in TATOEBA):
-        english, reference = part.lines("en"), part.lines(part.language)
-        source, target = (list(read_lines(path)) for path in part.help(["text"])["training_text"])
-        common = defaultdict(Counter)
-        for use in judge([target], target, source):
-            words = [target[use.segment][start:end] for start, end in use.reference_spans[0]]
-            common[use.lemma][" ".join(words).lower()] += 1
-        systems = {count: list(reference) for count in (1, 2, 5)}
-        uses = {
-            use.segment: use
-            for use in judge([reference], reference, english, **part.help(["text"]))
-        }
-        choices = {at: distinct(common[use.lemma]) for at, use in uses.items() if use.aligned}
-        choices = {at: found for at, found in choices.items() if len(found) >= max(systems)}
-        for count, lines in systems.items():
-            for at, found in choices.items():
-                (first, _), *_ = spans = uses[at].reference_spans[0]
-                kept = (c for n, c in enumerate(lines[at]) if not any(a <= n < b for a, b in spans))
-                rest = "".join(kept)
-                lines[at] = f"{rest[:first]}{' '.join(found[:count])}{rest[first:]}"
+        systems, segments = gamed(part)
         for wanted in HELPS:
-            judged = judge(list(systems.values()), reference, english, **part.help(wanted))
-            last = {use.segment: use for use in judged}
-            verdicts = zip(*(last[at].verdicts for at in choices if last[at].judged), strict=True)
+            texts = part.lines(part.language), part.lines("en")
+            last = {use.segment: use for use in judge(systems, *texts, **part.help(wanted))}
+            verdicts = zip(*(last[at].verdicts for at in segments if last[at].judged), strict=True)
             shares = (percent([verdict.adequate for verdict in found]) for found in verdicts)
             rows.append([part.corpus, name_of(wanted), *shares])
     print_table(["Text", "Help", "The commonest", "Two listed", "Five listed"], rows)
@@ -137,35 +140,11 @@ def distinct(translations):
     return chosen
 
 
-def error_spans(text):
-    """MQM's rows as sources, each system's outputs, and the faults that raters marked in them."""
-    sources, outputs, faults = {}, defaultdict(dict), defaultdict(list)
-    for row in csv.DictReader(io.StringIO(text), delimiter="\t", quoting=csv.QUOTE_NONE):
-        segment, marked = (row["doc"], row["doc_id"]), row["target"]
-        plain = {
-            side: row[side].replace("<v>", "").replace("</v>", "") for side in ("source", "target")
-        }
-        sources[segment], outputs[row["system"]][segment] = plain.values()
-        if row["category"].startswith(("Accuracy", "Terminology")):
-            span = marked.find("<v>"), marked.find("</v>") - len("<v>")
-            faults[row["system"], segment].append((*span, row["severity"]))
-    segments = [one for one in sources if all(one in lines for lines in outputs.values())]
-    texts = {name: [lines[one] for one in segments] for name, lines in outputs.items()}
-    marks = {name: [faults[name, one] for one in segments] for name in outputs}
-    return [sources[one] for one in segments], texts, marks
-
-
 def people():
     """Wrong is a major fault of meaning on the verb's words; right is not even a minor one."""
-    with tarfile.open(data_dir() / "judged/en-de-train-2021-news.tar.gz") as archive:
-        news = (
-            archive.extractfile("en-de-train-2021-news/mqm-newstest2021_ende.tsv").read().decode()
-        )
-    talks, german, rows = (
-        read_text(data_dir() / "judged/mqm_ted_ende.tsv.gz"),
-        Part(TATOEBA[1], ""),
-        [],
-    )
+    news = archived("en-de-train-2021-news", "mqm-newstest2021_ende.tsv")
+    talks = read_text(data_dir() / "judged/mqm_ted_ende.tsv.gz")
+    german, rows = Part(TATOEBA[1], ""), []
     for title, text, reference in (("newstest2021", news, "ref.A"), ("TED", talks, "ref")):
         english, outputs, marks = error_spans(text)
         human = outputs.pop(reference)

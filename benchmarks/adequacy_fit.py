@@ -26,11 +26,14 @@ HELPS = {
     "encoder": [("encoder",), ("encoder", "text")],
 }
 # Evidence whose direction is known may not take the other, which keeps the weights general.
-FOR = """form forms_found meanings_found lemma_found other_prefix other_meaning context seen content
-unexplained as_transparent_verb near_reference near_lemma all_near_reference"""
-AGAINST = "lost_prefix other_context other_sense taken any_literal any_english nearer_verb"
-EITHER = """both_seen familiar prepositional reference_weight reference_seen reference_familiar
-reference_literal as_verb transparent reference_near_lemma reference_nearer_verb"""
+FOR = """form forms_found lemma_found aligned_words other_prefix same_prefix shared_root
+other_meaning context seen content unexplained new as_transparent_verb equivalent_of_this_sense
+paraphrases_reference paraphrases_lemma same_particle near_reference near_lemma
+very_near_reference"""
+AGAINST = """lost_prefix other_context any_literal any_english commoner_for_verb as_particle
+many_senses many_translations seen_in_any_sense equivalent_of_other_sense more_literal"""
+EITHER = """both_seen familiar prepositional reference_weight reference_familiar reference_literal
+reference_paraphrases_lemma as_verb transparent reference_near_lemma"""
 BOUNDS = {
     **dict.fromkeys(FOR.split(), (0, None)),
     **dict.fromkeys(AGAINST.split(), (None, 0)),
@@ -39,14 +42,16 @@ BOUNDS = {
 # How much each kind of case counts in all, if right and if wrong. Right ones count for more,
 # since a measure that rejects free translations misleads the most.
 SHARES = {
-    "moses": (7, 2.5),
-    "human": (4.5, 0),
-    "commonest": (0.5, 1.5),
-    "bare": (0.05, 0.5),
-    "unrelated": (0, 0.5),
+    "moses": (6, 2),
+    "hard": (3, 1.5),
+    "human": (5.5, 0),
+    "news": (2, 1),
+    "commonest": (0.2, 2.3),
+    "bare": (0.05, 1),
+    "unrelated": (0, 1),
     "dropped": (0, 0.3),
 }
-SHARPNESS, PENALTY = 3, 0.5
+SHARPNESS, PENALTY = 3, 0.3
 
 
 def gather(helps):

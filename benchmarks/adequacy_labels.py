@@ -1,20 +1,28 @@
 """The translations of phrasal verbs that PV adequacy is fitted and checked on.
 
 adequacy_labels.tsv is model-labelled, without sight of the measure's verdicts. Its outputs are from
-Moses (`moses`), or are the reference with other words in the verb's place: a common translation of
-the phrasal verb (`commonest`), that of the bare verb (`bare`), an `unrelated` verb, or nothing
-(`dropped`). The last two are wrong by construction. Doubtful cases were left out. In an output,
-`2:5` stands for the reference's tokens from 2 up to 5, so the file holds none of the data sets.
+Moses (`moses`), or from a better Moses system where it lacks the reference's words (`hard`), or are
+the reference with other words in the verb's place: a common translation of the phrasal verb
+(`commonest`), that of the bare verb (`bare`), an `unrelated` verb, or nothing (`dropped`). The last
+two are wrong by construction. Doubtful cases were left out. In an output, `2:5` stands for the
+reference's tokens from 2 up to 5, so the file holds none of the data sets.
+
+Second translations, from Tatoeba (`human`) and newstest2020 (`news`), need no labels.
 """
 
 import csv
+import io
 import re
+import tarfile
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from harness import data_dir
 
+from mtplug.evaluation import score
+from mtplug.evaluation.phrasal.verdicts import Reason
 from mtplug.evaluation.phrasal.words import target_tokens
 from mtplug.io.reading import read_lines
 
@@ -68,6 +76,71 @@ class Part(NamedTuple):
         return [Case(int(line) - 1, None, "human", True, text) for line, text in rows]
 
 
+class News(Part):
+    """Long sentences, freely translated twice. The corpus only lends its training text."""
+
+    def lines(self, side):
+        english, outputs, _ = _newstest2020()
+        return english if side == "en" else outputs["Human-B.0"]
+
+    def cases(self):
+        """The other translation, and the same with a verb that it shares dropped or replaced."""
+        english, outputs, faults = _newstest2020()
+        other, reference = outputs["Human-A.0"], self.lines(self.language)
+        uses, unaided = (
+            score([other], [reference], source=english, samples=0, **self.help(wanted)).phrasal.uses
+            for wanted in (["text"], [])
+        )
+        cases = [
+            Case(at, None, "news", True, other[at])
+            for at in dict.fromkeys(use.segment for use in uses)
+            if all(severity != "Major" for *_, severity in faults["Human-A.0"][at])
+        ]
+        alike = (Reason.SAME_WORD, Reason.OTHER_FORM)
+        # The verb's words are taken as known where two alignments agree on them.
+        shared = [
+            use
+            for use, again in zip(uses, unaided, strict=True)
+            if use.judged and use.verdicts == again.verdicts and use.verdicts[0].reason in alike
+        ]
+        words = [other[use.segment][slice(*use.verdicts[0].spans[0])] for use in shared]
+        for number, use in enumerate(shared):
+            line, stranger = other[use.segment], number - len(shared) // 2
+            word = words[stranger] if number % 3 and shared[stranger].lemma != use.lemma else ""
+            for start, end in reversed(use.verdicts[0].spans):
+                line, word = line[:start] + word + line[end:], ""
+            cases.append(Case(use.segment, use.lemma, "news", False, line))
+        return cases
+
+
+def archived(archive, name):
+    with tarfile.open(data_dir() / f"judged/{archive}.tar.gz") as files:
+        return files.extractfile(f"{archive}/{name}").read().decode()
+
+
+@cache
+def _newstest2020():
+    return error_spans(archived("en-de-train-2020", "mqm_newstest2020_ende.tsv"))
+
+
+def error_spans(text):
+    """MQM's rows as sources, each system's outputs, and the faults that raters marked in them."""
+    sources, outputs, faults = {}, defaultdict(dict), defaultdict(list)
+    for row in csv.DictReader(io.StringIO(text), delimiter="\t", quoting=csv.QUOTE_NONE):
+        segment, marked = (row["doc"], row["doc_id"]), row["target"]
+        plain = {
+            side: row[side].replace("<v>", "").replace("</v>", "") for side in ("source", "target")
+        }
+        sources[segment], outputs[row["system"]][segment] = plain.values()
+        if row["category"].startswith(("Accuracy", "Terminology")):
+            span = marked.find("<v>"), marked.find("</v>") - len("<v>")
+            faults[row["system"], segment].append((*span, row["severity"]))
+    segments = [one for one in sources if all(one in lines for lines in outputs.values())]
+    texts = {name: [lines[one] for one in segments] for name, lines in outputs.items()}
+    marks = {name: [faults[name, one] for one in segments] for name in outputs}
+    return [sources[one] for one in segments], texts, marks
+
+
 def labelled(held_out):
     """Each part's cases. Every third segment is held out, and chooses no setting."""
     with Path(__file__).with_suffix(".tsv").open(encoding="utf-8") as file:
@@ -80,6 +153,8 @@ def labelled(held_out):
         output = _expand(row["output"], target_tokens(references[row["set"]][segment]))
         case = Case(segment, row["lemma"], row["kind"], row["label"] == "right", output)
         cases[parts[row["set"]]].append(case)
+    news = News("tatoeba-en-de", "newstest2020")
+    cases[news] = news.cases()
     return {
         part: [
             case

@@ -90,11 +90,11 @@ class Reader:
         )
         numbers = glossary.english.numbers
         self.lemmas = np.array([numbers.get(pv.lemma, 0) for _, pv in self.uses], np.int64)
-        self._verbs = np.array(
+        self.verbs = np.array(
             [numbers.get(bare_verb(pv.lemma), 0) for _, pv in self.uses], np.int64
         )
         # For each use, how far the bare verb's translations serve for the phrasal verb too.
-        self.transparency = glossary.overlap(self.lemmas, self._verbs)
+        self.transparency = glossary.overlap(self.lemmas, self.verbs)
         self._in_verb = np.zeros(len(self._english.tokens))
         for start, (segment, pv) in zip(self._english.offsets, self.uses, strict=False):
             if segment in self.short:
@@ -124,7 +124,7 @@ class Reader:
             meanings=meanings,
             examples=examples[meaning],
             as_lemma=share(self.lemmas),
-            as_verb=share(self._verbs),
+            as_verb=share(self.verbs),
             rendering=glossary.senses.renderings(self.lemmas[uses], spelling.stems[words]),
             stem_in_use=pair_keys(uses, spelling.stems[words]),
         )

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mtplug.evaluation import score
+from mtplug.evaluation.phrasal.learning.spelling import Spelling
 from mtplug.evaluation.phrasal.verdicts import Reason
 from mtplug.support.errors import InputError
 
@@ -90,6 +91,28 @@ def test_each_verdict_has_its_reason_and_its_words():
     assert found == list(expected.values())
 
 
+@pytest.mark.parametrize(
+    ("meaning", "reason"), [("submit", "other_translation"), ("paint", "wrong")]
+)
+def test_a_translation_of_the_lexicons_equivalent_passes(meaning, reason):
+    """Only the lexicon, where `hand in` is `submit`, ties `soumet` to the phrasal verb."""
+    pairs = [
+        (f"{who} {verb} the {thing} .", f"{qui} {verbe} la {chose} .")
+        for verb, verbe in (("handed in", "remet"), (meaning, "soumet"))
+        for who, qui in SUBJECTS.items()
+        for thing, chose in CLOTHES.items()
+    ]
+    texts = "we handed in the coat .", "nous remet la veste .", "nous soumet la veste ."
+    assert judge(*texts, pairs=[*french(), *pairs]) == [(reason, "soumet")]
+
+
+def test_a_paraphrase_of_the_references_word_passes():
+    """`retire` is only ever `removed`, which is also what the reference's `enlève` can be."""
+    more = [(e, f.replace("enlève", "retire")) for e, f in french() if "removed" in e]
+    texts = "she took off the coat .", "elle enlève la veste .", "elle retire la veste ."
+    assert judge(*texts, pairs=[*french(), *more]) == [("other_translation", "retire")]
+
+
 def test_the_commonest_translation_fails_in_another_sense():
     found = judge(
         "the rocket took off .", "la fusée décolle .", "la fusée enlève .", "la fusée décollera ."
@@ -108,6 +131,13 @@ def test_listing_several_translations_fails(listing):
     assert (reason, words) == ("several_listed", [w for w in listing.split() if w.isalpha()])
 
 
+def test_listing_two_right_translations_fails():
+    [(reason, *_)] = judge(
+        "we called off the party .", "nous annule la fête .", "nous annule décommande la fête ."
+    )
+    assert reason == "several_listed"
+
+
 def test_a_verb_bracket_is_one_word():
     expected = {
         "wir werden die karte zurückgeben .": ("same_word", "zurückgeben"),
@@ -118,6 +148,19 @@ def test_a_verb_bracket_is_one_word():
     assert judge(source, reference, *expected, pairs=german()) == list(expected.values())
     [(reason, *_)] = judge(source, reference, "wir stellen die karte auf .", pairs=german())
     assert not reason.adequate
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "share"),
+    [("ausbräche", "ausbreche", 1), ("verheilt", "heilt", 2 / 3), ("xylophon", "heilt", 0)],
+)
+def test_a_root_is_found_anywhere_and_with_any_vowels(ours, theirs, share):
+    spelling = Spelling()
+    text = spelling.number([f"{ours} {theirs}"])
+    spelling.learn_brackets(text, None)
+    first, second = spelling.join(text).words.tokens[:, None]
+    assert spelling.shared_root(first, second) == pytest.approx([share])
+    assert spelling.shared_root(second, first) == pytest.approx([share])
 
 
 def test_any_reference_will_do():

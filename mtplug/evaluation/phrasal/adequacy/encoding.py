@@ -19,7 +19,7 @@ DEFAULT_ENCODER = "sentence-transformers/LaBSE"
 
 # Words match their translations best some way below the top layer.
 _DEPTH = 2 / 3
-_SHARPNESS, _ENCODER_SHARE, _LEAST_SPAN = 9.0, 0.7, 0.01
+_SHARPNESS, _ENCODER_SHARE, _LEAST_SPAN, _VERY_NEAR = 9.0, 0.9, 0.01, 0.8
 
 
 def _unit(vectors: NDArray[np.floating]) -> Rows:
@@ -89,25 +89,21 @@ class Encoding:
             use: wanted.weights[use] @ vectors.take(wanted.rows[use] - rows.start, 0, mode="clip")
             for use, rows, vectors in self._lines(wanted.reading)
         }
-        words, reference = np.zeros((2, 3, len(output.uses)))
-        span = np.zeros(len(output.uses))
+        ours, theirs = np.zeros((2, 3, len(output.uses)))
         for use, rows, vectors in self._lines(output):
             if use in references:
                 pv = self._pvs[use]
                 lemma = self._english[use][[pv.verb, pv.particles[0]]].sum(axis=0)
                 anchors = np.stack([references[use], lemma, self._bare[use][pv.verb]])
-                words[:, rows] = self._closeness(vectors, anchors).T
-                reference[:, rows] = self._closeness(_unit(anchors[:1]), anchors).T
-                span[rows] = self._closeness(_unit(output.own[rows] @ vectors), anchors[0])
-        (to_reference, to_lemma, to_verb), (_, reference_to_lemma, reference_to_verb) = (
-            words,
-            reference,
-        )
+                ours[:, rows] = self._closeness(vectors, anchors).T
+                theirs[:, rows] = self._closeness(_unit(anchors[:1]), anchors).T
+        to_reference, to_lemma, to_verb = ours
+        _, reference_to_lemma, reference_to_verb = theirs
+        leaning = (to_verb - to_lemma) - (reference_to_verb - reference_to_lemma)
         return {
             "near_reference": to_reference,
+            "very_near_reference": (to_reference - _VERY_NEAR).clip(0),
             "near_lemma": to_lemma,
-            "nearer_verb": to_verb - to_lemma,
-            "all_near_reference": span,
+            "more_literal": leaning.clip(0),
             "reference_near_lemma": reference_to_lemma,
-            "reference_nearer_verb": reference_to_verb - reference_to_lemma,
         }

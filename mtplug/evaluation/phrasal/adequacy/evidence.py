@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from mtplug.evaluation.phrasal.learning.aligner import pair_keys
 from mtplug.evaluation.phrasal.learning.spelling import NO_PREFIX, Words
@@ -16,7 +17,7 @@ from mtplug.support.arrays import Doubles, Ints
 Evidence = dict[str, Doubles]
 
 _WANTED_WORDS, _LEAST_WEIGHT, _LEAST_RELATIVE = 3, 0.03, 0.1
-_LEAST_SPECIFICITY, _NEGLIGIBLE = 0.02, 0.02
+_LEAST_SPECIFICITY, _LEAST_SPECIFICITY_ENCODED, _NEGLIGIBLE = 0.02, 0.3, 0.02
 _HALF_SURE_USES, _FOREIGN_USES = 2, 20
 
 
@@ -28,8 +29,10 @@ class Wanted(NamedTuple):
     weights: Doubles
 
     @classmethod
-    def of(cls, reference: Reading) -> "Wanted":
-        specificity = np.sqrt(reference.as_lemma + reference.as_verb + _LEAST_SPECIFICITY)
+    def of(cls, reference: Reading, encoded: bool) -> "Wanted":
+        """An encoder's links count even where no example has the word translate this verb."""
+        least = _LEAST_SPECIFICITY_ENCODED if encoded else _LEAST_SPECIFICITY
+        specificity = np.sqrt(reference.as_lemma + reference.as_verb + least)
         weights = reference.own * reference.content * specificity
         return cls(reference, *reference.ranked(weights, _WANTED_WORDS))
 
@@ -42,6 +45,15 @@ class Wanted(NamedTuple):
     def relative(self) -> Doubles:
         """Each word's weight as a share of the first's."""
         return self.weights / np.where(self.weights[:, :1], self.weights[:, :1], 1.0)
+
+    def meanings(self) -> sparse.csr_array:
+        """For each use, the English meanings of its words, and mostly those of the first."""
+        shares = self.relative**2
+        shares /= shares.sum(axis=1, keepdims=True).clip(1)
+        uses, columns = np.nonzero(shares)
+        cells = uses, self.reading.meaning[self.rows[uses, columns]]
+        shape = len(shares), self.reading.meanings.shape[0]
+        return sparse.csr_array((shares[uses, columns], cells), shape) @ self.reading.meanings
 
 
 def _saturated(uses: Doubles) -> Doubles:
@@ -76,7 +88,13 @@ def gather(reader: Reader, output: Reading, wanted: Wanted) -> Evidence:
     seen = _saturated(output.as_lemma * output.examples)
     # The reference's own sentence is among the examples, and proves nothing.
     reference_seen = _saturated(((reference.as_lemma * reference.examples)[main] - 1).clip(0))
-    agreement = np.max([closest(form), other_meaning, context], axis=0)
+    spelling = reader.glossary.spelling
+    our_prefix, their_prefix = (
+        spelling.prefixes[at] for at in (output.words, reference.words[main])
+    )
+    familiar, reference_familiar = _saturated(output.examples), _saturated(reference.examples[main])
+    # Where both words are known, their meanings tell more than a root: `remettre`, `permettre`.
+    unfamiliar = 1 - familiar * reference_familiar
     related = closest(np.max([form, other_prefix, lost_prefix, meaning], axis=0))
     english = _copied(reader, output, reference)
     prepositional = np.array([pv.kind == "prepositional" for _, pv in reader.uses], np.float64)
@@ -85,11 +103,12 @@ def gather(reader: Reader, output: Reading, wanted: Wanted) -> Evidence:
         "form": closest(form),
         "other_prefix": closest(other_prefix),
         "lost_prefix": closest(lost_prefix),
+        "same_prefix": np.where((our_prefix == their_prefix) & (our_prefix != NO_PREFIX), 1.0, 0),
+        "shared_root": spelling.shared_root(output.words, reference.words[main]) * unfamiliar,
         "other_meaning": other_meaning,
         "context": context,
         "other_context": other_context,
         "both_seen": seen * reference_seen,
-        "other_sense": seen * reference_seen * (1 - agreement),
         # The word against the English verb.
         "seen": seen,
         "as_verb": np.sqrt(output.as_verb),
@@ -99,12 +118,13 @@ def gather(reader: Reader, output: Reading, wanted: Wanted) -> Evidence:
         "related": np.max([related, np.sqrt(output.as_lemma), np.sqrt(output.as_verb)], axis=0),
         # The word by itself.
         "content": output.content,
-        "familiar": _saturated(output.examples),
+        "familiar": familiar,
         "taken": taken,
+        "new": np.where(np.isin(output.stem_in_use, reference.stem_in_use), 0, 1.0),
         "unexplained": free * output.content,
         # The whole output.
         "forms_found": share_found(form),
-        "meanings_found": share_found(np.maximum(form, meaning)),
+        "aligned_words": output.total(output.own * output.content).clip(max=2)[uses] / 2,
         "lemma_found": np.sqrt(output.total(output.as_lemma * free).clip(max=1))[uses],
         "any_literal": output.highest(literal)[uses],
         "any_english": output.highest(english)[uses],
@@ -112,8 +132,7 @@ def gather(reader: Reader, output: Reading, wanted: Wanted) -> Evidence:
         "prepositional": prepositional[uses],
         "transparent": reader.transparency[uses],
         "reference_weight": wanted.weights[uses, 0],
-        "reference_seen": reference_seen,
-        "reference_familiar": _saturated(reference.examples[main]),
+        "reference_familiar": reference_familiar,
         "reference_literal": np.sqrt(reference.as_verb[main]),
     }
 

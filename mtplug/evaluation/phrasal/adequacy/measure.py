@@ -12,6 +12,7 @@ from mtplug.evaluation.inputs.streams import Stream, Text
 from mtplug.evaluation.phrasal.adequacy.encoding import Encoding
 from mtplug.evaluation.phrasal.adequacy.evidence import Evidence, Wanted, gather
 from mtplug.evaluation.phrasal.adequacy.listing import listed
+from mtplug.evaluation.phrasal.adequacy.paraphrases import Paraphrases
 from mtplug.evaluation.phrasal.learning import examples
 from mtplug.evaluation.phrasal.learning.glossary import Glossary
 from mtplug.evaluation.phrasal.links import learnt_links, with_links
@@ -26,7 +27,18 @@ from mtplug.support.arrays import Doubles
 WEIGHTS = files(__package__) / "weights.json"
 BIAS = "bias"
 
-_LEAST_RELATED, _LEAST_NEAR, _MOST_OTHER_CONTEXT, _WHOLLY_TAKEN = 0.1, 0.5, 0.6, 0.95
+# A word must pass one of these before its evidence is weighed.
+_LEAST_TIES = {
+    "related": 0.1,
+    "equivalent": 0.15,
+    "paraphrases_reference": 0.3,
+    "paraphrases_lemma": 0.35,
+    "shared_root": 0.3,
+    "same_prefix": 0,
+    "near_reference": 0.5,
+    "near_lemma": 0.5,
+}
+_LEAST_CONTENT, _MOST_OTHER_CONTEXT, _WHOLLY_TAKEN = 0.2, 0.6, 0.95
 _SURE_FORM, _SURE_FORMS_FOUND, _MOST_TAKEN, _SURE_SCORE = 0.7, 0.8, 0.5, 10.0
 _LEAST_SHOWN = 0.25
 _LEAST_FORM, _LEAST_LITERAL, _LEAST_LOST_PREFIX, _LEAST_STAND_IN = 0.3, 0.25, 0.5, 0.5
@@ -64,6 +76,7 @@ class Adequacy:
         )
         pairs += examples.dictionary_examples(source, dictionary) if dictionary else ()
         self.reader = Reader(source, Glossary(pairs if source.pvs else []))
+        self._paraphrases = Paraphrases(self.reader)
         readings = [self.reader.read(reference.lines) for reference in references]
         self.links = list(map(learnt_links, readings)) if given is None else [given]
         self._encoding = Encoding(encoder, self.reader, readings[0]) if encoder else None
@@ -71,7 +84,7 @@ class Adequacy:
             readings = list(map(self._encoding.realigned, readings))
         if given is not None:
             readings[0] = with_links(readings[0], given)
-        self.wanted = list(map(Wanted.of, readings))
+        self.wanted = [Wanted.of(reading, encoded=bool(encoder)) for reading in readings]
         self.wanted_words = [
             one.reading.tokens(one.rows[one.found[:, None] & (one.relative > _LEAST_SHOWN)])
             for one in self.wanted
@@ -85,6 +98,8 @@ class Adequacy:
 
     def evidence(self, output: Reading, wanted: Wanted) -> Evidence:
         found = gather(self.reader, output, wanted)
+        found |= self._paraphrases.gather(output, wanted, _candidates(found))
+        found["seen_in_any_sense"] = found["seen"] * found["many_senses"]
         return found | self._encoding.gather(output, wanted) if self._encoding else found
 
     def verdicts(self, lines: Sequence[str]) -> list[Verdict | None]:
@@ -109,8 +124,9 @@ class Adequacy:
             yield from ((use, _Finding(0, Reason.LEFT_OUT, [])) for use in judged)
             return
         evidence = self.evidence(output, wanted)
-        best, scores = output.best(self._scores(evidence))
-        others = listed(self.reader, output, wanted.reading, evidence, best)
+        word_scores = self._scores(evidence)
+        best, scores = output.best(word_scores)
+        others = listed(self.reader, output, wanted.reading, evidence, word_scores)
         extra = output.total(others)
         same = output.words[best] == wanted.reading.words[wanted.rows[:, 0]]
         faults = [(reason, *output.best(signs)) for reason, signs in _faults(output, evidence)]
@@ -144,13 +160,17 @@ class Adequacy:
 
 def vouched_for(evidence: Evidence) -> NDArray[np.bool_]:
     """Whether something ties each word to this verb in this sense, and to no other word."""
-    near = np.maximum(evidence.get("near_reference", 0), evidence.get("near_lemma", 0))
-    connected = (evidence["related"] > _LEAST_RELATED) | (near > _LEAST_NEAR)
+    ties = [evidence[name] > least for name, least in _LEAST_TIES.items() if name in evidence]
     alike = np.maximum(evidence["form"], evidence["other_meaning"]) > _LEAST_FORM
     same_sense = alike | (evidence["other_context"] < _MOST_OTHER_CONTEXT)
-    free = evidence["taken"] < _WHOLLY_TAKEN
-    vouched: NDArray[np.bool_] = (evidence["content"] > 0) & connected & same_sense & free
+    vouched: NDArray[np.bool_] = _candidates(evidence) & np.any(ties, axis=0) & same_sense
     return vouched
+
+
+def _candidates(evidence: Evidence) -> NDArray[np.bool_]:
+    """The words that the rest of the sentence does not need, other than stray function words."""
+    meaningful = (evidence["content"] > _LEAST_CONTENT) | (evidence["form"] > _LEAST_FORM)
+    return meaningful & (evidence["taken"] < _WHOLLY_TAKEN)
 
 
 def _rank(finding: _Finding) -> tuple[bool, float]:

@@ -75,7 +75,8 @@ class Glossary:
         self._links = sparse.csr_array((strengths, (np.argsort(order)[words], english)), shape)
         cells, weights = (english, self.spelling.stems[words]), strengths * self.content(words)
         totals = np.bincount(english, weights).clip(1)[english]
-        self._translations = sparse.csr_array((weights / totals, cells), shape[::-1]).sqrt()
+        # For each English stem or phrasal verb, the share of each stem among its translations.
+        self.translations = sparse.csr_array((weights / totals, cells), shape[::-1])
 
     def _stemmed(self, text: Segments) -> Segments:
         return Segments(self.spelling.stems[text.tokens], text.offsets)
@@ -95,7 +96,7 @@ class Glossary:
 
     def overlap(self, ours: Ints, theirs: Ints) -> Doubles:
         """How far English stems or phrasal verbs share their translations, from 0 to 1."""
-        shared: Doubles = (self._translations[ours] * self._translations[theirs]).sum(axis=1)
+        shared: Doubles = (self.translations[ours] * self.translations[theirs]).sqrt().sum(axis=1)
         return shared
 
     def meanings(self, words: Words) -> tuple[sparse.csr_array, Doubles]:

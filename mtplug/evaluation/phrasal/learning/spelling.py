@@ -1,7 +1,9 @@
 """A translation's words as numbers, and how alike they are spelt."""
 
+import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -25,6 +27,7 @@ _COMPARED_LETTERS = 20
 # What a letter after the shared start costs in the shorter and in the longer word.
 _SHORTER_ENDING, _LONGER_ENDING = 0.5, 0.15
 _UNLIKE, _ALIKE, _OTHER_FORM = 0.4, 0.75, 0.95
+_VOWELS, _CHANCE_LETTERS, _SHORTEST_ROOT = re.compile("[aeiouy]+"), 2, 3
 
 
 class Translations(NamedTuple):
@@ -101,12 +104,8 @@ class Spelling:
 
     def likeness(self, ours: Words, theirs: Words) -> Doubles:
         """How surely words are forms of each other, if their prefixes are left aside."""
-        distinct, numbers = np.unique([ours, theirs], return_inverse=True)
-        first, second = numbers.reshape(2, *ours.shape)
-        rests = np.array([self.parts[word][1] for word in distinct], f"U{_COMPARED_LETTERS}")
-        letters = rests.view(np.uint32).reshape(-1, _COMPARED_LETTERS)
-        lengths = np.strings.str_len(rests)[[first, second]]
-        shared = np.logical_and.accumulate(letters[first] == letters[second], axis=-1).sum(axis=-1)
+        (first, second), lengths = self._spelt(ours, theirs, str)
+        shared = np.logical_and.accumulate(first == second, axis=-1).sum(axis=-1)
         shorter, longer = np.sort(lengths, axis=0) - shared.clip(max=lengths[0])
         # A shared prefix vouches for a short root, as in `aufgab` and `aufgeben`.
         vouched = (self.prefixes[ours] == self.prefixes[theirs]) & (
@@ -115,6 +114,27 @@ class Spelling:
         shared = np.where(vouched & (shared > 0), shared + 1, shared)
         share = shared / (shared + _SHORTER_ENDING * shorter + _LONGER_ENDING * longer + 1)
         return np.where(longer, np.interp(share, (_UNLIKE, _ALIKE), (0, _OTHER_FORM)), 1)
+
+    def shared_root(self, ours: Words, theirs: Words) -> Doubles:
+        """How much words share anywhere, with any vowels, as `verstorben` and `sterben` do."""
+        (first, second), lengths = self._spelt(ours, theirs, partial(_VOWELS.sub, "a"))
+        runs = np.zeros((len(ours), _COMPARED_LETTERS + 1), np.int8)
+        longest = runs.copy()
+        for letter in first.T[..., None]:
+            runs[:, 1:] = np.where((letter == second) & (letter > 0), runs[:, :-1] + 1, 0)
+            np.maximum(longest, runs, out=longest)
+        possible = (lengths.min(axis=0) - _CHANCE_LETTERS).clip(_SHORTEST_ROOT)
+        shares: Doubles = (longest.max(axis=1) - _CHANCE_LETTERS).clip(0) / possible
+        return shares
+
+    def _spelt(
+        self, ours: Words, theirs: Words, respell: Callable[[str], str]
+    ) -> tuple[NDArray[np.uint32], Ints]:
+        """Both sides' letters after any prefix, filled up with zeros, and how many there are."""
+        distinct, numbers = np.unique([ours, theirs], return_inverse=True)
+        rests = np.array([respell(self.parts[at][1]) for at in distinct], f"U{_COMPARED_LETTERS}")
+        letters = rests.view(np.uint32).reshape(-1, _COMPARED_LETTERS)
+        return letters[numbers], np.strings.str_len(rests)[numbers]
 
 
 def root_length(prefix: str) -> int:
