@@ -26,12 +26,12 @@ _START = {
 #: A row's merit foretells whether a tuned Moses will use it. These stand beside `choice`.
 _DIRECT_MERIT, _WORD_MERIT, _UNALIGNED_COSTS = 1.1, 0.6, (0.4, 1.3)
 #: The rows that stay, by their merit without `fluency` and then with it.
-_FIRST_BEAM, _SECOND_BEAM = 11.0, 10.0
+_FIRST_BEAM, _SECOND_BEAM = 13.0, 14.0
 _FLOOR = -12.0
 #: BLEU counts a verb as one word among many, and would rather lose it than risk a synonym. So
 #: what a phrasal verb adds to `choice` is not tuned: its words count so many times, leaving it
 #: with no word of meaning has a cost, and a row that is offered to it has a bonus.
-_PV_WEIGHT, _LOST_COST, _OFFER_BONUS = 2.5, 20.0, 1.0
+_PV_WEIGHT, _LOST_COST, _OFFER_BONUS = 3.5, 20.0, 1.0
 
 
 def _is_auxiliary(pv: PhrasalVerb) -> bool:

@@ -26,7 +26,7 @@ from mtplug.support.progress import progress
 from mtplug.tagging import Tagger
 
 #: Training reads so many source tokens, or the whole text this often if that is less.
-TOKEN_BUDGET, MOST_PASSES = 7_000_000, 6
+TOKEN_BUDGET, MOST_PASSES = 20_000_000, 6
 #: A tiny text is read more often, or there would be too few steps to learn from.
 _LEAST_TOKENS = 100_000
 _BATCH_TOKENS = 640

@@ -108,7 +108,7 @@ def tune(
     while len(tried) < iterations:
         last = _normalised(pool.vector(tried[-1]))
         # The more lists there are, the further they can be trusted.
-        found = _normalised(optimise(pool, last, _CAUTION / len(tried)))
+        found = _normalised(optimise(pool, last, _CAUTION / len(tried) ** 2))
         promise = pool.bleu_of(found) - pool.bleu_of(last)
         if len(tried) == 1:
             found = _normalised(found * random.lognormal(0, _JITTER, len(found)))
