@@ -10,6 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from threadpoolctl import threadpool_limits
+
 from mtplug.io.reading import StrPath, read_text
 from mtplug.moses.config.ini import MosesConfig
 from mtplug.moses.config.weights import read_weights, write_all_weights
@@ -27,8 +29,10 @@ from mtplug.translation.system import FILES, INI, SECOND_PASS, System
 if TYPE_CHECKING:
     from mtplug.context.rows import Rescorer
 
+    Rescorers = Sequence[Rescorer | None]
+
 #: Plain rows are shared by a batch's sentences. Context rows are not, and grow with the batch.
-_BATCH_TOKENS, _CONTEXT_BATCH_TOKENS = 25_000, 1_500
+_BATCH_TOKENS, _CONTEXT_BATCH_TOKENS = 25_000, 2_500
 _LISTS = "n-best"
 
 
@@ -58,6 +62,13 @@ class _Part:
     sentence: Sentence
     places: Sequence[int]
     pvs: Sequence[PhrasalVerb]
+
+
+class _FirstPass(NamedTuple):
+    """Moses' translations of a batch and, for a second pass, its n-best lists."""
+
+    translations: list[list[Phrase]]
+    lists: bytes
 
 
 def tuned_config(system: Path, tuned: Path) -> MosesConfig:
@@ -102,7 +113,7 @@ class Engine:
         """The decoder that the system was tuned with."""
         return moses_file(self._moses, f"bin/{self.system.program}")
 
-    def write_batch(self, lines: Iterable[str], folder: Path) -> "Sequence[Rescorer | None]":
+    def write_batch(self, lines: Iterable[str], folder: Path) -> "Rescorers":
         """Write all that Moses needs to translate these lines, each in one piece, in `folder`."""
         sentences = [(0, Sentence.parse(line, self.xml)) for line in lines]
         return self._write(self._parts(sentences, explain=False), folder)
@@ -155,7 +166,7 @@ class Engine:
             parts.append(_Part(line, given, new, places, pvs))
         return parts
 
-    def _write(self, parts: Sequence[_Part], folder: Path) -> "Sequence[Rescorer | None]":
+    def _write(self, parts: Sequence[_Part], folder: Path) -> "Rescorers":
         (folder / INI).write_bytes(bytes(self.config))
         # Through this link, the system's own path may hold what a moses.ini cannot.
         (folder / FILES).symlink_to(self.folder / FILES)
@@ -164,14 +175,17 @@ class Engine:
     def _decode(
         self, batches: Iterable[list[tuple[int, Sentence]]], explain: bool, path: StrPath | None
     ) -> Iterator[tuple[_Part, list[Phrase]]]:
-        """Build the next batch's rows while earlier ones are decoded, each by one thread."""
+        """Build the next batch's rows while earlier ones are decoded, each by one thread.
+
+        Those threads only wait for Moses. Python in several would be slower than in one.
+        """
         decoder = Decoder(self.program(), self.system.pop_limit)
-        pending: deque[tuple[list[_Part], Future[list[list[Phrase]]]]] = deque()
+        pending: deque[tuple[list[_Part], Rescorers, Future[_FirstPass]]] = deque()
 
         def oldest() -> Iterator[tuple[_Part, list[Phrase]]]:
-            parts, job = pending.popleft()
+            parts, rescorers, job = pending.popleft()
             try:
-                found = iter(job.result())
+                found = iter(self._choose_again(job.result(), rescorers))
             except LostSentenceError as error:
                 problem = f"{decoder.program.name} did not translate this line: {error}"
                 remedy = "check that this Moses runs, and has enough memory"
@@ -181,6 +195,8 @@ class Engine:
 
         with (
             TemporaryDirectory(prefix="mtplug-") as scratch,
+            # The cores are Moses', and a network's products are too small to gain from them.
+            threadpool_limits(1, "blas"),
             ThreadPoolExecutor(self._threads) as pool,
         ):
             try:
@@ -189,38 +205,37 @@ class Engine:
                     full = [part for part in parts if part.sentence.words]
                     rescorers = self._write(full, folder)
                     pending.append(
-                        (parts, pool.submit(self._run, decoder, folder, full, rescorers))
+                        (parts, rescorers, pool.submit(self._run, decoder, folder, full))
                     )
-                    while pending and (pending[0][1].done() or len(pending) > 2 * self._threads):
+                    while pending and (pending[0][-1].done() or len(pending) > 2 * self._threads):
                         yield from oldest()
                 while pending:
                     yield from oldest()
             finally:
                 decoder.stop()
 
-    def _run(
-        self,
-        decoder: Decoder,
-        folder: Path,
-        parts: Sequence[_Part],
-        rescorers: "Sequence[Rescorer | None]",
-    ) -> list[list[Phrase]]:
+    def _run(self, decoder: Decoder, folder: Path, parts: Sequence[_Part]) -> _FirstPass:
         """From a batch's folder, which it removes, to its translations."""
-        options, translations = ["-threads", "1", *trace_options(is_chart(self.config))], []
+        options = ["-threads", "1", *trace_options(is_chart(self.config))]
         if second := self._second_pass:
             options += ["-n-best-list", _LISTS, str(second.nbest), "distinct"]
+        found = _FirstPass([], b"")
         if parts:
             answer = decoder.run(folder, Path(INI), folder / INPUT, options)
             translations = read_answer(answer, [part.sentence for part in parts], folder)
-        if parts and second:
-            lists, weights = (folder / _LISTS).read_bytes(), read_weights(self.config)
-            for index, words in second.winners(lists, rescorers, weights).items():
-                first = [word for phrase in translations[index] for word in phrase.words]
-                if words != first and (rescorer := rescorers[index]):
-                    translations[index] = list(
-                        map(Phrase, ([w] for w in words), rescorer.sources(" ".join(words)))
-                    )
+            found = _FirstPass(translations, (folder / _LISTS).read_bytes() if second else b"")
         shutil.rmtree(folder)
+        return found
+
+    def _choose_again(self, first: _FirstPass, rescorers: "Rescorers") -> list[list[Phrase]]:
+        translations, lists = first
+        if self._second_pass and lists:
+            winners = self._second_pass.winners(lists, rescorers, read_weights(self.config))
+            for index, words in winners.items():
+                own = [word for phrase in translations[index] for word in phrase.words]
+                if words != own and (rescorer := rescorers[index]):
+                    sources = rescorer.sources(" ".join(words))
+                    translations[index] = list(map(Phrase, ([w] for w in words), sources))
         return translations
 
     def _finish(self, words: list[str]) -> list[str]:
