@@ -51,6 +51,8 @@ SHARES = {
     "unrelated": (0, 1),
     "dropped": (0, 0.3),
 }
+# A further factor for the right ones, since with less help more of them lack evidence.
+LENIENCE = {"references": 1.4, "training text": 1.1, "encoder": 1}
 SHARPNESS, PENALTY = 3, 0.3
 
 
@@ -70,7 +72,8 @@ def gather(helps):
                         yield case, {name: values[rows] for name, values in evidence.items()}
 
 
-def fit(cases, evidence):
+def fit(kind):
+    cases, evidence = zip(*gather(HELPS[kind]), strict=True)
     names = [name for name in BOUNDS if name in evidence[0]]
     words = np.stack([np.concatenate([one[name] for one in evidence]) for name in names], axis=1)
     sizes = [len(one["content"]) for one in evidence]
@@ -80,6 +83,7 @@ def fit(cases, evidence):
     shares = np.array(
         [SHARES[c.kind][0 if c.right else 1] / counts[c.kind, c.right] for c in cases]
     )
+    shares[right] *= LENIENCE[kind]
     shares /= shares.mean()
 
     def loss(point):
@@ -98,7 +102,7 @@ def fit(cases, evidence):
 
 
 def main():
-    fitted = {name: fit(*zip(*gather(HELPS[name]), strict=True)) for name in sys.argv[1:] or HELPS}
+    fitted = {kind: fit(kind) for kind in sys.argv[1:] or HELPS}
     path = Path(str(WEIGHTS))
     path.write_text(json.dumps(json.loads(path.read_text()) | fitted, indent=2) + "\n")
 

@@ -22,7 +22,6 @@ from typing import NamedTuple
 from harness import data_dir
 
 from mtplug.evaluation import score
-from mtplug.evaluation.phrasal.verdicts import Reason
 from mtplug.evaluation.phrasal.words import target_tokens
 from mtplug.io.reading import read_lines
 
@@ -96,19 +95,16 @@ class News(Part):
             for at in dict.fromkeys(use.segment for use in uses)
             if all(severity != "Major" for *_, severity in faults["Human-A.0"][at])
         ]
-        alike = (Reason.SAME_WORD, Reason.OTHER_FORM)
-        # The verb's words are taken as known where two alignments agree on them.
-        shared = [
-            use
-            for use, again in zip(uses, unaided, strict=True)
-            if use.judged and use.verdicts == again.verdicts and use.verdicts[0].reason in alike
-        ]
-        words = [other[use.segment][slice(*use.verdicts[0].spans[0])] for use in shared]
-        for number, use in enumerate(shared):
-            line, stranger = other[use.segment], number - len(shared) // 2
-            word = words[stranger] if number % 3 and shared[stranger].lemma != use.lemma else ""
-            for start, end in reversed(use.verdicts[0].spans):
-                line, word = line[:start] + word + line[end:], ""
+        # The verb's word is taken as known where two alignments agree, and both texts have it once.
+        shared = []
+        for use, again in zip(uses, unaided, strict=True):
+            words = [reference[use.segment][start:end] for start, end in use.reference_spans[0]]
+            agreed = len(words) == 1 and use.reference_spans == again.reference_spans
+            if agreed and len(around := re.split(rf"\b{words[0]}\b", other[use.segment])) == 2:
+                shared.append((use, words[0], around))
+        for number, (use, _, around) in enumerate(shared):
+            stranger, word, _ = shared[number - len(shared) // 2]
+            line = (word if number % 3 and stranger.lemma != use.lemma else "").join(around)
             cases.append(Case(use.segment, use.lemma, "news", False, line))
         return cases
 

@@ -152,15 +152,19 @@ def test_a_verb_bracket_is_one_word():
 
 @pytest.mark.parametrize(
     ("ours", "theirs", "share"),
-    [("ausbräche", "ausbreche", 1), ("verheilt", "heilt", 2 / 3), ("xylophon", "heilt", 0)],
+    [
+        ("ausbräche", "ausbreche", 1),
+        ("verheilt", "heilt", 2 / 3),
+        ("xylophon", "heilt", 0),
+        ("donné", "abandonné", 0),
+    ],
 )
-def test_a_root_is_found_anywhere_and_with_any_vowels(ours, theirs, share):
+def test_a_root_is_found_anywhere_but_not_in_a_word_that_lost_its_prefix(ours, theirs, share):
     spelling = Spelling()
     text = spelling.number([f"{ours} {theirs}"])
     spelling.learn_brackets(text, None)
     first, second = spelling.join(text).words.tokens[:, None]
     assert spelling.shared_root(first, second) == pytest.approx([share])
-    assert spelling.shared_root(second, first) == pytest.approx([share])
 
 
 def test_any_reference_will_do():

@@ -8,7 +8,7 @@ from mtplug.evaluation.phrasal.reading import Reader, Reading
 from mtplug.evaluation.phrasal.source import bare_verb, english_stem
 from mtplug.support.arrays import Doubles, Flags, Ints, Numbers
 
-_MAIN_SENSES = 6
+_MAIN_SENSES, _UNLISTED_SENSES = 6, 2
 _RAREST_TRANSLATION, _RAREST_PARAPHRASE = 0.004, 0.002
 
 
@@ -37,7 +37,7 @@ class Paraphrases:
         entries = map(reader.source.tagger.lexicon.get, lemmas)
         senses = [entry.senses if entry else () for entry in entries]
         # The chance that a translation of the verb, taken blindly, is in the sense at hand.
-        self._sense_share = 1 / np.array([max(len(found), 1) for found in senses])
+        self._sense_share = 1 / np.array([len(found) or _UNLISTED_SENSES for found in senses])
         self._equivalents = [
             self._marked(
                 [

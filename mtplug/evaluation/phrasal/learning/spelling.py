@@ -116,16 +116,20 @@ class Spelling:
         return np.where(longer, np.interp(share, (_UNLIKE, _ALIKE), (0, _OTHER_FORM)), 1)
 
     def shared_root(self, ours: Words, theirs: Words) -> Doubles:
-        """How much words share anywhere, with any vowels, as `verstorben` and `sterben` do."""
+        """How much words share anywhere, with any vowels, as `gestorben` and `verstarb` do.
+
+        It is 0 where ours is theirs without its start, as `prendre` is of `reprendre`.
+        """
         (first, second), lengths = self._spelt(ours, theirs, partial(_VOWELS.sub, "a"))
         runs = np.zeros((len(ours), _COMPARED_LETTERS + 1), np.int8)
-        longest = runs.copy()
-        for letter in first.T[..., None]:
+        longest, inside = runs.copy(), np.zeros(len(ours), np.bool_)
+        for length, letter in enumerate(first.T[..., None], 1):
             runs[:, 1:] = np.where((letter == second) & (letter > 0), runs[:, :-1] + 1, 0)
             np.maximum(longest, runs, out=longest)
+            if length == _SHORTEST_ROOT:
+                inside = (runs[:, length + 1 :] == length).any(axis=1)
         possible = (lengths.min(axis=0) - _CHANCE_LETTERS).clip(_SHORTEST_ROOT)
-        shares: Doubles = (longest.max(axis=1) - _CHANCE_LETTERS).clip(0) / possible
-        return shares
+        return np.where(inside, 0, (longest.max(axis=1) - _CHANCE_LETTERS).clip(0) / possible)
 
     def _spelt(
         self, ours: Words, theirs: Words, respell: Callable[[str], str]
