@@ -26,7 +26,7 @@ _START = {
 #: A row's merit foretells whether a tuned Moses will use it. These stand beside `choice`.
 _DIRECT_MERIT, _WORD_MERIT, _UNALIGNED_COSTS = 1.1, 0.6, (0.4, 1.3)
 #: The rows that stay, by their merit without `fluency` and then with it.
-_FIRST_BEAM, _SECOND_BEAM = 13.0, 14.0
+_FIRST_BEAM, _SECOND_BEAM = 12.0, 13.0
 _FLOOR = -12.0
 #: BLEU counts a verb as one word among many, and would rather lose it than risk a synonym. So
 #: what a phrasal verb adds to `choice` is not tuned: its words count so many times, leaving it

@@ -30,7 +30,7 @@ from mtplug.translation.system import INI, SECOND_PASS, UNKNOWN_WORDS, System
 
 OUTCOME = "tuning.json"
 #: The second pass gains next to nothing from longer lists.
-_RESCORED = 40
+_RESCORED = 30
 _MIRA_EPOCHS = 20
 _BULKY = ("run*.gz", "run*.dat")
 
