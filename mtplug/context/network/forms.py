@@ -1,4 +1,4 @@
-"""What the target's words are to each other: forms of one lemma, or a verb and its prefix."""
+"""What the target's words are: forms of one lemma, function words, or prefixes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -14,6 +14,7 @@ from mtplug.support.arrays import Flags, Numbers
 _ROOT, _SHORT_ENDING, _LONG_ENDING = 4, 3, 6
 #: A prefix must be seen so often, and in this share of its brackets, without its own source word.
 _LEAST_USES, _BOUND_SHARE = 3, 0.35
+_COMMONEST_SHARE, _COMMON_SHARE, _VERB_SHARE = 0.005, 0.0003, 0.3
 
 
 def _alike(first: str, second: str) -> bool:
@@ -30,6 +31,15 @@ def lemma_numbers(words: Iterable[str]) -> list[int]:
         rivals = heads[word[:_ROOT]]
         head = next((other for other in rivals if _alike(word, other)), word)
         found.append(rivals.setdefault(head, number))
+    return found
+
+
+def function_words(text: Numbers, verbs: Numbers, size: int) -> Flags:
+    """By number, whether a word is none, very common, or common and seldom among the `verbs`."""
+    uses, as_verb = (np.bincount(words, minlength=size) for words in (text, verbs))
+    found: Flags = (uses > _COMMON_SHARE * len(text)) & (as_verb < _VERB_SHARE * uses)
+    found |= uses >= _COMMONEST_SHARE * len(text)
+    found[0] = True
     return found
 
 

@@ -7,10 +7,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from mtplug.context.corpus import read_tagged
+from mtplug.context.network.candidates import widened_groups
 from mtplug.context.network.examples import (
     Examples,
     read_examples,
-    widened_groups,
 )
 from mtplug.context.network.layers import NO_PIECE, Learner
 from mtplug.context.network.model import ContextNetwork, Prediction, Sizes, Weights
