@@ -1,6 +1,6 @@
 """Fit the weights of PV adequacy to the labels that are not held out, and store them.
 
-python benchmarks/adequacy_fit.py [references] ["training text"] [encoder]
+python benchmarks/adequacy_fit.py [references] ["training text"] [encoder] ...
 
 An output's score is that of its best word, so this is logistic regression over a soft maximum.
 """
@@ -23,7 +23,8 @@ from mtplug.tagging import Tagger
 HELPS = {
     "references": [(), ("dictionary",)],
     "training text": [("text",)],
-    "encoder": [("encoder",), ("encoder", "text")],
+    "encoder": [("encoder",)],
+    "encoder and training text": [("encoder", "text")],
 }
 # Evidence whose direction is known may not take the other, which keeps the weights general.
 FOR = """form forms_found lemma_found aligned_words other_prefix same_prefix shared_root
@@ -51,8 +52,8 @@ SHARES = {
     "unrelated": (0, 1),
     "dropped": (0, 0.3),
 }
-# A further factor for the right ones, since with less help more of them lack evidence.
-LENIENCE = {"references": 1.4, "training text": 1.1, "encoder": 1}
+# A further factor for the right ones, which keeps literal translations from passing more often.
+LENIENCE = {"references": 1.4, "training text": 1.1, "encoder": 0.75}
 SHARPNESS, PENALTY = 3, 0.3
 
 
@@ -83,7 +84,7 @@ def fit(kind):
     shares = np.array(
         [SHARES[c.kind][0 if c.right else 1] / counts[c.kind, c.right] for c in cases]
     )
-    shares[right] *= LENIENCE[kind]
+    shares[right] *= LENIENCE.get(kind, 1)
     shares /= shares.mean()
 
     def loss(point):

@@ -9,6 +9,8 @@ from mtplug.support.arrays import Doubles
 
 _LEAST_UNEXPLAINED = 0.5
 _LEAST_SEEN, _LEAST_SHARE, _LEAST_OTHER_MEANING, _MOST_TOGETHER = 0.3, 0.02, 0.6, 0.05
+# A word that barely passes is more often part of one translation, as in `rester debout`.
+_LEAST_SCORE = 1
 _LEAST_SURPLUS, _SHORTEST_RUN = 0.5, 2
 
 
@@ -26,7 +28,7 @@ def listed(
     spare &= (evidence["new"] > 0) & (together < _MOST_TOGETHER)
     surplus = (output.total(output.content) - reference.total(reference.content))[output.uses]
     known = (evidence["seen"] > _LEAST_SEEN) & (output.as_lemma > _LEAST_SHARE)
-    known |= (evidence["other_meaning"] > _LEAST_OTHER_MEANING) | (scores > 0)
+    known |= (evidence["other_meaning"] > _LEAST_OTHER_MEANING) | (scores > _LEAST_SCORE)
     rivals = spare & known
     rivals &= (surplus > _LEAST_SURPLUS) | (output.total(rivals)[output.uses] > 1)
     # Unknown words give a list away by standing in a row.

@@ -89,7 +89,8 @@ class Adequacy:
             one.reading.tokens(one.rows[one.found[:, None] & (one.relative > _LEAST_SHOWN)])
             for one in self.wanted
         ]
-        kind = "encoder" if encoder else "training text" if training_text else "references"
+        helps = {"encoder": encoder, "training text": training_text}
+        kind = " and ".join(filter(helps.get, helps)) or "references"
         self.weights: Mapping[str, float] = json.loads(WEIGHTS.read_text("utf-8"))[kind]
 
     def read(self, lines: Sequence[str]) -> Reading:
