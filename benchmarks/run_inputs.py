@@ -22,7 +22,7 @@ from lexicon_dump import FOOTER, HEADER, assemble, write_dumps, write_repeated
 from scoring import lines_of, wrap, write_set
 
 from mtplug.io.reading import read_lines, read_text
-from mtplug.lexicon import load_lexicon
+from mtplug.lexicon import Lexicon, load_lexicon
 from mtplug.lexicon.storage import write_lexicon
 
 SIZES = ("tiny", "usual", "large")
@@ -181,7 +181,7 @@ def lexicon(path: Path, size: str) -> None:
         for entry in shipped
     )
     with open(path, "w", encoding="utf-8") as stream:
-        write_lexicon(stream, islice(copies, amount(len(shipped), size)))
+        write_lexicon(stream, Lexicon(islice(copies, amount(len(shipped), size))))
 
 
 def test_set(folder: Path, size: str) -> None:
