@@ -1,8 +1,10 @@
-"""Retrain the shipped tagger model: `python benchmarks/tagging_model.py WORK_FOLDER`.
+"""Retrain the shipped tagger model: `python benchmarks/tagging_model.py FRAMENET WORK_FOLDER`.
 
 This turns the public corpora into the files that `mtplug tagger train` reads, and runs it.
+FRAMENET is the folder `framenet_v17` of NLTK's data.
 """
 
+import html
 import re
 import subprocess
 import sys
@@ -14,6 +16,7 @@ from harness import MTPLUG, data_dir
 from lxml import etree
 
 from mtplug.lexicon import inflect, load_lexicon, particles
+from mtplug.tagging.model.network import REACH
 
 TAGGING = Path(__file__).parents[1] / "mtplug" / "tagging"
 WORDNET = Path("/usr/share/wordnet")
@@ -48,14 +51,15 @@ def propbank_pairs(example, words, lexicon):
     functions = {f"ARG{role.get('n')}": role.get("f", "").upper() for role in roleset.iter("role")}
     for argument in example.iterfind("propbank/arg"):
         start, role = argument.get("start"), argument.get("type")
-        if start != str(verb + 1) or argument.get("end") == start or verb + 1 >= len(words):
+        at = int(start) if start.isdigit() and argument.get("end") != start else verb
+        if not verb < at < min(verb + 1 + REACH, len(words)):
             continue
-        word = words[verb + 1]
+        word = words[at]
         if word not in particles.ADVERBS | {"to", "by"} and lexicon.get(f"{lemma} {word}"):
             if role.startswith("ARGM") or functions.get(role) == "LOC":
-                yield "free", verb, verb + 1
+                yield "free", verb, at
             elif functions.get(role) != "DIR":
-                yield "selected", verb, verb + 1
+                yield "selected", verb, at
 
 
 def propbank(archive):
@@ -89,18 +93,24 @@ def masc(archive):
                     yield " ".join(token.rpartition("_")[0] for token in line.split())
 
 
+def framenet(folder):
+    for path in sorted(folder.glob("lu/*.xml")):
+        yield from map(html.unescape, re.findall(r"<text>([^<\n]+)</text>", path.read_text()))
+
+
 def wordnet_examples():
     for part in ("verb", "adv", "adj", "noun"):
         yield from re.findall(r'"([^"\n]+)"', (WORDNET / f"data.{part}").read_text())
 
 
-def arguments(work):
+def arguments(framenet_folder, work):
     """Write the converted corpora to `work`, and return the arguments of `tagger train`."""
     gold, parallel = data_dir() / "pv-gold", data_dir() / "parallel"
     more = gold / "more"
     rows, sentences = propbank(more / "propbank-frames.tar.gz")
     sentences += [*semcor(more / "semcor3.0.tar.gz"), *masc(more / "masc_tagged.zip")]
-    for name, lines in (("propbank.tsv", rows), ("text.en", [*sentences, *wordnet_examples()])):
+    sentences += [*wordnet_examples(), *framenet(framenet_folder)]
+    for name, lines in (("propbank.tsv", rows), ("text.en", sentences)):
         (work / name).write_text("\n".join(lines).replace("``", '"').replace("''", '"') + "\n")
     treebanks = [
         *(gold / "en_ewt-ud-train.conllu.gz", gold / "streusle-train.cupt.gz"),
@@ -118,6 +128,6 @@ def arguments(work):
 
 
 if __name__ == "__main__":
-    folder = Path(sys.argv[1])
+    framenet_folder, folder = map(Path, sys.argv[1:])
     folder.mkdir(parents=True, exist_ok=True)
-    subprocess.run([*MTPLUG, "tagger", "train", *arguments(folder)], check=True)
+    subprocess.run([*MTPLUG, "tagger", "train", *arguments(framenet_folder, folder)], check=True)

@@ -97,7 +97,7 @@ def train(output: str, lexicon: str | None, **options: Any) -> None:
     """Train a model on English Universal Dependencies treebanks, for `--model`.
 
     The weights for `--strict` are learnt from those TREEBANKS that are .cupt files. With --text
-    the model is far better, and takes some twenty minutes to train.
+    the model is far better, and takes some forty minutes to train.
 
     \b
     Example:

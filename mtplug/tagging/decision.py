@@ -24,10 +24,12 @@ from mtplug.tagging.model.linear import Scores
 from mtplug.tagging.model.scorer import Described
 
 # Chosen on development data.
-ADVERB_THRESHOLD = 0.5
+ADVERB_IN_SENTENCE, ADVERB_IN_PHRASE = 0.55, 0.45
 RELATED_THRESHOLD = 0.5
+AFTER_OBJECT_THRESHOLD = 0.7  # `deprive them of`
 PARTICLE_SHARE = 0.4  # of an adverb's probability. Treebanks divide the two kinds unevenly.
-STRICT_THRESHOLD = 0.5
+# For `--strict`, the odds of a use must pass this. An idiom's and a particle verb's count for more.
+STRICT_ODDS, IDIOM_FACTOR, PARTICLE_FACTOR = 7.5, 7.5, 4.5
 
 
 class Reason(IntEnum):
@@ -85,8 +87,17 @@ def _is_bare(proposal: Proposal, flags: Numbers, filler: Numbers) -> NDArray[np.
     return is_bare
 
 
-def decide(proposal: Proposal, described: Described, probabilities: Scores) -> Verdicts:
-    """Accept or reject each candidate by itself."""
+def decide(
+    proposal: Proposal,
+    described: Described,
+    probabilities: Scores,
+    phrases: bool,
+    is_distilled: bool,
+) -> Verdicts:
+    """Accept or reject each candidate by itself.
+
+    Only a distilled model can tell whether a verb selects the preposition after its object.
+    """
     tokens, candidates = proposal
     flags = described.flags
     filler = np.zeros_like(flags)
@@ -99,7 +110,9 @@ def decide(proposal: Proposal, described: Described, probabilities: Scores) -> V
     is_expression = (flags & entries.EXPRESSION) != 0
     # A bare phrase stands anyway, so only its kind is in question.
     suits_adverb = has_object | (adverb > probabilities[:, PREPOSITIONAL])
-    is_adverb = np.where(is_bare, suits_adverb, adverb > ADVERB_THRESHOLD)
+    is_adverb = np.where(
+        is_bare, suits_adverb, adverb > (ADVERB_IN_PHRASE if phrases else ADVERB_IN_SENTENCE)
+    )
     is_adverb &= (flags & entries.MAY_BE_ADVERB) != 0
     kinds = np.full(len(flags), PREPOSITIONAL, np.int32)
     kinds[is_adverb] = LITERAL
@@ -108,7 +121,10 @@ def decide(proposal: Proposal, described: Described, probabilities: Scores) -> V
 
     # Of the reasons that apply, the last one counts.
     reasons = np.full(len(flags), Reason.LIKELY, np.int32)
-    reasons[has_object & ((flags & entries.INSEPARABLE) != 0)] = Reason.INSEPARABLE
+    is_selected = is_distilled & (probabilities[:, PREPOSITIONAL] > AFTER_OBJECT_THRESHOLD)
+    is_selected &= (flags & entries.IDIOMATIC) == 0  # `make a doll for` is not `make for`.
+    may_split = ((flags & entries.INSEPARABLE) == 0) | (is_selected & ~is_expression)
+    reasons[has_object & ~may_split] = Reason.INSEPARABLE
     is_free = (flags & entries.PREPOSITIONAL) == 0
     is_free |= has_object & ((flags & entries.SEPARABLE) != 0)  # `passed a law on trade`
     reasons[is_free & ~is_expression] = Reason.FREE_PREPOSITION
@@ -150,7 +166,10 @@ def drop_overlaps(candidates: Candidates, verdicts: Verdicts) -> None:
     verdicts.reject(losers, Reason.OVERLAPPED)
 
 
-def keep_lexicalised(verdicts: Verdicts, strict_probabilities: Scores) -> None:
-    """Reject what the strict weights take for a free combination."""
-    is_free = 1 - strict_probabilities[:, UNRELATED] < STRICT_THRESHOLD
+def keep_lexicalised(verdicts: Verdicts, flags: Numbers, strict_probabilities: Scores) -> None:
+    """Reject what the strict weights and the lexicon take for a free combination."""
+    factors = np.where(flags & entries.IDIOMATIC, IDIOM_FACTOR, 1)
+    factors[verdicts.kinds == PARTICLE] *= PARTICLE_FACTOR
+    free = strict_probabilities[:, UNRELATED]
+    is_free = factors * (1 - free) < STRICT_ODDS * free
     verdicts.reject(is_free & (verdicts.kinds != REJECTED), Reason.NOT_LEXICALISED)

@@ -13,11 +13,11 @@ from mtplug.support.arrays import Bytes, Numbers, Offsets
 from mtplug.support.kernels import helper, loop
 from mtplug.tagging import matches, scanning
 from mtplug.tagging.matches import UNLISTED, Candidates, Matches
-from mtplug.tagging.scanning import PADDING, Tokens
+from mtplug.tagging.scanning import PADDING, POSSESSIVE, Tokens
 from mtplug.tagging.vocabulary import JOINING_HYPHEN, RESERVED, Vocabulary
 
 MAX_GAP = 6
-MAX_INSEPARABLE_GAP = 2  # room for adverbs: `depends very much on`
+MAX_INSEPARABLE_GAP = 3  # `depends very much on`, `deprives the poorest people of`
 _MASK_BITS = 32
 
 
@@ -207,7 +207,9 @@ def _pair(
     count = 0
     for place in range(len(units)):
         for verb in range(origins[place], origins[place + 1] - PADDING):
-            if index.stops[tokens[verb]["word"]] or tokens[verb + 1]["word"] == index.hyphen:
+            following = tokens[verb + 1]["word"]
+            is_bound = following in (index.hyphen, POSSESSIVE)  # `set @-@ up`, `let 's go`
+            if is_bound or index.stops[tokens[verb]["word"]]:
                 continue
             for first in range(verb + 1, verb + max_gap + 2):
                 word = tokens[first]["word"]

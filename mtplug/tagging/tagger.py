@@ -152,12 +152,14 @@ class Tagger:
         probabilities = described.probabilities(weights)
         if model.network and not phrases:
             self._scorer.rescore(proposal, described.flags, probabilities, model.network)
-        verdicts = decision.decide(proposal, described, probabilities)
+        is_distilled = model.network is not None
+        verdicts = decision.decide(proposal, described, probabilities, phrases, is_distilled)
         if loosened:
             verdicts.reject(~loosened.restore(candidates), Reason.DETACHED)
         decision.drop_overlaps(candidates, verdicts)
         if self.strict:
-            decision.keep_lexicalised(verdicts, described.probabilities(model.strict_weights))
+            strictly = described.probabilities(model.strict_weights)
+            decision.keep_lexicalised(verdicts, described.flags, strictly)
         return candidates, verdicts
 
     def _unlisted_lemma(self, verb: str, particle: str) -> str:

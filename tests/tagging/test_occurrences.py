@@ -22,9 +22,9 @@ def test_the_majority_of_occurrences_decides():
 
 
 def test_context_can_accept_what_the_phrase_alone_does_not():
-    finder = TrainingTextTagger(TAGGER, ["please put the heating on ."])
-    assert fires(TAGGER, "put the heating on") == [False]
-    assert fires(finder, "put the heating on", "put the book on") == [True, False]
+    finder = TrainingTextTagger(TAGGER, ["please keep the heating on ."])
+    assert fires(TAGGER, "keep the heating on") == [False]
+    assert fires(finder, "keep the heating on", "put the book on") == [True, False]
 
 
 def test_ties_gaps_and_unseen_phrases_are_judged_alone():

@@ -37,6 +37,11 @@ def lemmas(text, tagger=TAGGER, phrases=False):
         ("the report is based on facts .", "base on", "prepositional", 3, (4,)),
         ("he fell off the bike .", "fall off", "prepositional", 1, (2,)),
         ("she came back yesterday .", "come back", "literal", 1, (2,)),
+        ("it 's time to go back home .", "go back", "literal", 4, (5,)),
+        ("please sit down here .", "sit down", "particle", 1, (2,)),
+        ("it would deprive them of water .", "deprive of", "prepositional", 2, (4,)),
+        ("he accused the new mayor of fraud .", "accuse of", "prepositional", 1, (5,)),
+        ("the guards let the prisoners go .", "let go", "expression", 2, (5,)),
         ("we must make sure it works .", "make sure", "expression", 2, (3,)),
     ],
 )
@@ -55,6 +60,11 @@ def test_finds_in_sentences(sentence, lemma, kind, verb, particles):
         "they go to school .",
         "we need a follow @-@ up .",
         "we make a clear distinction .",
+        "Let's go!",
+        "let &apos;s not go .",
+        "they let me go to the concert .",
+        "my uncle lives down there .",
+        "she made a pot of coffee .",
     ],
 )
 def test_finds_nothing_in_sentences(sentence):
@@ -84,6 +94,8 @@ def test_finds_nothing_in_sentences(sentence):
         ("work in the", []),
         ("have a debate on", []),
         ("look it after", []),
+        ("let &apos;s go", []),
+        ("deprive them of", ["deprive of"]),
         ("zorp it up", []),
     ],
 )
@@ -120,6 +132,17 @@ def test_strict_keeps_expressions_and_drops_free_combinations():
     sentence = "we looked for a way to deal with it ."
     assert lemmas(sentence) == ["look for", "deal with"]
     assert lemmas(sentence, Tagger(strict=True)) == ["deal with"]
+
+
+@pytest.mark.parametrize(("idiomatic", "expected"), [(True, ["come across"]), (False, [])])
+def test_strict_heeds_what_the_lexicon_calls_idiomatic(idiomatic, expected):
+    lexicon = Lexicon([replace(TAGGER.lexicon.get("come across"), idiomatic=idiomatic)])
+    assert lemmas("i came across a letter .", Tagger(lexicon, strict=True)) == expected
+
+
+def test_only_a_distilled_model_takes_a_preposition_after_an_object():
+    tagger = Tagger(model=replace(TAGGER.model, network=None))
+    assert lemmas("it would deprive them of water .", tagger) == []
 
 
 def test_lemma_and_pos_factors_overrule_the_word():

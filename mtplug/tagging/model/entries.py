@@ -18,6 +18,7 @@ EXPRESSION = 1 << 10
 PREPOSITIONAL = 1 << 11
 MAY_BE_ADVERB = 1 << 12  # The first particle can be one, whatever the properties say.
 ENDS_PHRASE = 1 << 13  # In the table phrase `hand the report in`, nothing need follow.
+IDIOMATIC = 1 << 14  # The lexicon does not say otherwise.
 
 # `go to school`, `is in Brussels`: listed for some idiom, but nearly always a free combination.
 _LIGHT_VERBS = frozenset(
@@ -62,6 +63,7 @@ def _flags(entry: Entry) -> int:
         | (INSEPARABLE if entry.separable is False else 0)
         | (TRANSITIVE if entry.transitive else 0)
         | (INTRANSITIVE if entry.intransitive else 0)
+        | (0 if entry.idiomatic is False else IDIOMATIC)
         | (ADVERBIAL if adverbial else 0)
         | (MAY_BE_ADVERB if may_be_adverb else 0)
         | (ENDS_PHRASE if may_be_adverb and ends_phrase else 0)

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug.support.arrays import Numbers
+from mtplug.support.kernels import helper, loop
 from mtplug.tagging import scanning
-from mtplug.tagging.matcher import MAX_GAP
 from mtplug.tagging.matches import LITERAL, PARTICLE, Candidates
 from mtplug.tagging.model import entries, linear
 from mtplug.tagging.model import word_classes as classes
@@ -57,8 +57,9 @@ _FLAG_FIELDS = {
 }
 _PARTS = {part for feature in (*_KINDS_NAMED, *_OTHERS_NAMED) for part in feature.split()}
 _COPIED = sorted(part for part in _PARTS if "." in part)
-_NAMES = [*_COPIED, *sorted(_PARTS - {*_COPIED, linear.RETIRED})]
-_ANCHORS = ["vpz".index(name[0]) for name in _COPIED]
+_NAMES = list(dict.fromkeys((*_COPIED, *_FLAG_FIELDS, *sorted(_PARTS - {linear.RETIRED}))))
+_MASKS = np.array(list(_FLAG_FIELDS.values()))
+_ANCHORS = np.array(["vpz".index(name[0]) for name in _COPIED])
 _CELLS = np.array([classes.cell(name[2:]) for name in _COPIED])
 
 RECORD = np.dtype([(name, np.int32) for name in _NAMES])
@@ -117,60 +118,74 @@ def particle_groups(numbers: Mapping[str, int]) -> Numbers:
     return groups
 
 
-def _shape(labels: Numbers, present: NDArray[np.bool_] | bool = True) -> Numbers:
-    """A number for each column of classes, in which a noun and its modifiers count once."""
-    labels = _AS_NOUN[labels]
-    counts = np.ones(labels.shape, np.bool_)
-    counts[1:] = labels[1:] != labels[:-1]
-    counts &= present
-    later = counts.sum(axis=0) - counts.cumsum(axis=0)
-    shapes: Numbers = ((labels + 1) * (classes.EDGE + 1) ** later).sum(axis=0, where=counts)
-    return shapes
+@helper
+def _shape(tokens: Tokens, start: int, end: int) -> int:
+    """A number for a run of classes, in which a noun and its modifiers count once."""
+    shape, previous = 0, -1
+    for at in range(start, end):
+        label = _AS_NOUN[tokens[at]["class"]]
+        if label != previous:
+            shape, previous = shape * (classes.EDGE + 1) + label + 1, label
+    return shape
 
 
-def _filler(labels: Numbers, gap: Numbers) -> Numbers:
-    """The least likely thing in each gap, given a column of classes for each."""
-    places = np.arange(len(labels))[:, None]
-    fillers = _FILLERS[labels]
-    inner = (places > 0) & (places < gap - 1)
-    fillers[inner & (fillers == OTHER_WORDS)] = LONG_PHRASE
-    second_phrase = (labels[1:] == classes.PRONOUN) & (fillers[:-1] > ADVERBS)
-    second_phrase |= (labels[1:] == classes.DETERMINER) & (labels[:-1] == classes.NOUN)
-    fillers[1:][second_phrase] = LONG_PHRASE
-    is_pronoun = (labels[0] == classes.DETERMINER) | (labels[0] == classes.SUBORDINATOR)
-    fillers[0, is_pronoun & (gap == 1)] = PRONOUN  # `work that out`, `ring her up`
-    found: Numbers = fillers.max(axis=0, where=places < gap, initial=NOTHING)
+@helper
+def _filler(tokens: Tokens, start: int, end: int) -> int:
+    """The least likely thing in a gap."""
+    found, previous, filler = NOTHING, classes.EDGE, NOTHING
+    for at in range(start, end):
+        label = tokens[at]["class"]
+        if tokens[at]["word"] == scanning.POSSESSIVE:
+            label = classes.ADJECTIVE
+        is_second = label == classes.PRONOUN and filler > ADVERBS
+        is_second |= label == classes.DETERMINER and previous == classes.NOUN
+        previous, filler = label, _FILLERS[label]
+        if is_second or (filler == OTHER_WORDS and start < at < end - 1):
+            filler = LONG_PHRASE
+        if end - start == 1 and label in (classes.DETERMINER, classes.SUBORDINATOR):
+            filler = PRONOUN  # `work that out`, `ring her up`
+        found = max(found, filler)
     return found
+
+
+@loop
+def _extract(
+    tokens: Tokens,
+    token_cells: Numbers,
+    candidates: Candidates,
+    flags: Numbers,
+    groups: Numbers,
+    records: Records,
+    cells: Numbers,
+) -> None:
+    for row in range(len(candidates)):
+        record, candidate = records[row], candidates[row]
+        verb, first, length = candidate["verb"], candidate["first"], candidate["length"]
+        anchors = verb, first, np.int32(first + length - 1)
+        for field in range(len(_CELLS)):
+            at = anchors[_ANCHORS[field]] * classes.TOKEN_CELLS + _CELLS[field]
+            cells[row, field] = token_cells[at]
+        for field in range(len(_MASKS)):
+            cells[row, len(_CELLS) + field] = flags[row] & _MASKS[field]
+        before = verb - 1  # the nearest word before the verb that is no adverb
+        while tokens[before]["class"] == classes.ADVERB and verb - before <= _MOST_ADVERBS:
+            before -= 1
+        filler = _filler(tokens, verb + 1, first)
+        frame = _OBJECT_FRAMES[filler] + _FOLLOWER_FRAMES[tokens[first + 1]["class"]]
+        if tokens[verb]["class"] == classes.PARTICIPLE and tokens[before]["stem"] != scanning.HAVE:
+            frame += _PASSIVE_FRAME
+        record["gap"], record["length"] = first - verb - 1, length
+        record["shape"] = _shape(tokens, verb + 1, first)
+        record["sequel"] = _shape(tokens, first + 1, first + 3)
+        record["filler"], record["frame"] = filler, frame
+        record["before"], record["group"] = tokens[before]["class"], groups[tokens[first]["word"]]
 
 
 def extract(tokens: Tokens, candidates: Candidates, flags: Numbers, groups: Numbers) -> Records:
     """A record for each candidate, given its entry's flags. The tokens must be classified."""
-    verb, first = candidates["verb"].astype(np.intp), candidates["first"].astype(np.intp)
     cells = np.zeros((len(candidates), len(_NAMES)), np.int32)
-    anchors = np.stack((verb, first, first + candidates["length"] - 1), 1) * classes.TOKEN_CELLS
-    cells[:, : len(_COPIED)] = tokens.view(np.int32).take(anchors[:, _ANCHORS] + _CELLS)
-    records = cells.view(RECORD)[:, 0]
-    for name, mask in _FLAG_FIELDS.items():
-        records[name] = flags & mask
-
-    labels, gap = tokens["class"], first - verb - 1
-    places = np.arange(MAX_GAP)[:, None]
-    inside = np.minimum(verb + 1 + places, first)
-    between = labels[inside]
-    records["gap"], records["length"] = gap, candidates["length"]
-    records["shape"] = _shape(between, places < gap)
-    between[(tokens["word"][inside] == scanning.POSSESSIVE) & (places > 0)] = classes.ADJECTIVE
-    records["filler"] = filler = _filler(between, gap)
-    records["sequel"] = _shape(labels[[first + 1, first + 2]])
-    records["group"] = groups[tokens["word"][first]]
-
-    before = verb - 1  # the nearest word before the verb that is no adverb
-    for _ in range(_MOST_ADVERBS):
-        before[labels[before] == classes.ADVERB] -= 1
-    records["before"] = labels[before]
-    passive = (labels[verb] == classes.PARTICIPLE) & (tokens["stem"][before] != scanning.HAVE)
-    frame = _OBJECT_FRAMES[filler] + _FOLLOWER_FRAMES[labels[first + 1]]
-    records["frame"] = np.where(passive, frame + _PASSIVE_FRAME, frame)
+    records = cells.reshape(-1).view(RECORD)
+    _extract(tokens, tokens.view(np.int32), candidates, flags, groups, records, cells)
     return records
 
 

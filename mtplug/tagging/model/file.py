@@ -1,8 +1,10 @@
 """The tagger's trained model and its file. See docs/formats/tagger.md."""
 
+import io
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -45,8 +47,14 @@ class TaggerModel:
         """The content of a model file: plain NumPy arrays in a zip archive."""
         words = np.frombuffer("\n".join(self.words).encode(), np.uint8)
         weights = {name: getattr(self, name) for name in _SHAPES}
-        weights |= self.network._asdict() if self.network else {}
-        return pack(KIND, VERSION, {"words": words, "traits": np.stack(self.traits), **weights})
+        arrays = {"words": words, "traits": np.stack(self.traits), **weights}
+        content = io.BytesIO(pack(KIND, VERSION, arrays))
+        if self.network:  # Compressed, it would be hardly smaller, and much slower to load.
+            with ZipFile(content, "a") as archive:
+                for name, array in self.network._asdict().items():
+                    with archive.open(f"{name}.npy", "w") as member:
+                        np.save(member, array)
+        return content.getvalue()
 
 
 @guarded

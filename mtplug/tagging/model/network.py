@@ -60,7 +60,8 @@ class Network(NamedTuple):
 
     def _links(self, words: Numbers) -> Scores:
         states = self.embeddings[words] * self.embedding_scales
-        states = _bidirectional(_bidirectional(states, self.lower_lstm), self.upper_lstm)
+        states = _bidirectional(states, self.lower_lstm, np.s_[:])
+        states = _bidirectional(states, self.upper_lstm, np.s_[VERBS.start : BEFORE + 1])
         pairs = states[VERBS] @ self.verb_weights + states[BEFORE] @ self.particle_weights
         pairs += self.distance_biases[:, None]
         scores = np.maximum(pairs, 0) @ self.output_weights + self.output_biases
@@ -71,28 +72,35 @@ class Network(NamedTuple):
         return links
 
 
-def _bidirectional(inputs: Scores, weights: Scores) -> Scores:
-    """One LSTM layer, in both directions at once, on inputs by position, window and feature.
+def _bidirectional(inputs: Scores, weights: Scores, wanted: slice) -> Scores:
+    """One layer on inputs by position, window and feature, whole at the `wanted` positions."""
+    forward, backward = weights
+    outputs = np.zeros((*inputs.shape[:2], DIRECTIONS, weights.shape[-1]), np.float32)
+    _lstm(inputs[: wanted.stop], forward, outputs[:, :, 0])
+    _lstm(inputs[wanted.start :][::-1], backward, outputs[::-1, :, 1])
+    return outputs.reshape(*inputs.shape[:2], DIRECTIONS * weights.shape[-1])
 
-    The weights are by direction, gate, source (input, state, bias) and unit. Those of the first
-    three gates are halved, so that one tanh serves all four: 2 sigmoid(2x) = 1 + tanh(x).
+
+def _lstm(inputs: Scores, weights: Scores, outputs: Scores) -> None:
+    """Run one direction. The weights are by gate, source (input, state, bias) and unit.
+
+    Those of the first three gates are halved, so that one tanh serves all four:
+    2 sigmoid(2x) = 1 + tanh(x).
     """
-    steps, count, width = inputs.shape
+    _, count, width = inputs.shape
     units = weights.shape[-1]
-    outputs = np.empty((steps, count, DIRECTIONS, units), np.float32)
-    sources = np.zeros((DIRECTIONS, 1, count, width + units + 1), np.float32)
-    sources[..., -1] = 1
-    state, cell = sources[:, 0, :, width:-1], np.zeros((DIRECTIONS, count, units), np.float32)
-    gates = np.empty((GATES, DIRECTIONS, count, units), np.float32)
+    sources = np.zeros((count, width + units + 1), np.float32)
+    sources[:, -1] = 1
+    state, cell = sources[:, width:-1], np.zeros((count, units), np.float32)
+    gates = np.empty((GATES, count, units), np.float32)
     sigmoids, (admit, keep, emit, update) = gates[:-1], gates
-    for forward, backward in zip(range(steps), reversed(range(steps)), strict=True):
-        sources[0, 0, :, :width], sources[1, 0, :, :width] = inputs[forward], inputs[backward]
-        np.matmul(sources, weights, out=gates.swapaxes(0, 1))
+    for step, features in enumerate(inputs):
+        sources[:, :width] = features
+        np.matmul(sources, weights, out=gates)
         np.tanh(gates, out=gates)
         sigmoids += 1
         sigmoids *= 0.5
         cell *= keep
         cell += admit * update
         np.multiply(emit, np.tanh(cell), out=state)
-        outputs[forward, :, 0], outputs[backward, :, 1] = state
-    return outputs.reshape(steps, count, DIRECTIONS * units)
+        outputs[step] = state

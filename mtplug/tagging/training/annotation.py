@@ -17,7 +17,7 @@ from mtplug.tagging.training.treebank import Sentence, Word
 from mtplug.tagging.vocabulary import JOINING_HYPHEN
 
 MAX_SHIFT = 6
-_ADVERBIAL = particles.ADVERBS | particles.ADVERBS_OR_PREPOSITIONS
+ADVERBIAL = particles.ADVERBS | particles.ADVERBS_OR_PREPOSITIONS
 _CLASSES = {
     "NOUN": classes.NOUN,
     "PROPN": classes.NOUN,
@@ -63,7 +63,7 @@ class Span(NamedTuple, Generic[Annotated]):
 def word_class(word: Word) -> int:
     """The coarse class of a word, from its Universal Dependencies columns."""
     form = word.form.lower()
-    if word.relation == "compound:prt" or (word.upos == "ADV" and form in _ADVERBIAL):
+    if word.relation == "compound:prt" or (word.upos == "ADV" and form in ADVERBIAL):
         return classes.PARTICLE
     if word.upos == "VERB":
         if form.endswith("ing") and "VerbForm=Fin" not in word.features and word.lemma != form:
@@ -94,8 +94,14 @@ def _tree_relation(words: Sequence[Word], verb: int, particle: int) -> Relation:
         # Treebanks hang `right away` on the verb, but it tells the time.
         pair = f"{words[particle - 1].form} {word.form}".lower()
         is_time = pair in ("right away", "straight away")
-        return Relation.UNRELATED if is_free or is_time else Relation.LITERAL
+        # In `let me go to bed`, the second verb has a clause of its own.
+        is_clause = word.upos == "VERB" and particle > verb + 1
+        is_clause &= any(w.head == particle and w.upos != "PUNCT" for w in words[particle:])
+        return Relation.UNRELATED if is_free or is_time or is_clause else Relation.LITERAL
     head = words[word.head]
+    if word.form.lower() in particles.ADVERBS and head.head == verb and head.upos == "ADV":
+        # Treebanks hang it on the next adverb in `sit down here` as in `live down here`.
+        return Relation.PARTICLE | Relation.LITERAL | Relation.UNRELATED
     if word.relation == "advmod" and head.head == verb and head.relation.startswith("obl"):
         # Treebanks hang the adverb of `went back to school` now on the verb, now on the noun.
         is_open = words[min(particle + 1, word.head)].relation == "case"

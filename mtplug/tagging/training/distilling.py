@@ -28,14 +28,16 @@ from mtplug.tagging.training.relations import LINKS, Relation
 from mtplug.tagging.training.student import Student
 from mtplug.tagging.training.teacher import Teacher
 from mtplug.tagging.training.treebank import Sentence
+from mtplug.tagging.training.variants import with_variants
 from mtplug.tagging.training.windows import Gold, Window, gold_windows, window_at
 
 Tensors = dict[str, Tensor]
 
-TAUGHT_WINDOWS, WINDOWS_A_CHECKPOINT = 55_000, 5_000
+TEACHER_EPOCHS, _LAST_PASS_ONE_IN, _LAST_PASS_PACE = 2, 6, 0.5
+TAUGHT_WINDOWS, WINDOWS_A_CHECKPOINT = 155_000, 5_000
 #: Added to the linear model's doubt, so that the student also sees some plain cases of each sort.
-_ADVERB_DOUBT, _PREPOSITION_DOUBT, _LEAST_DOUBT = 0.02, 0.006, 0.0003
-_OTHER_LINES = 100_000  # The student labels so many lines without an adverb, and all with one.
+_ADVERB_DOUBT, _PREPOSITION_DOUBT, _LEAST_DOUBT = 0.04, 0.015, 0.0003
+_OTHER_LINES = 250_000  # The student labels so many lines without an adverb, and all with one.
 
 
 class Distiller:
@@ -83,7 +85,11 @@ class Distiller:
         random, teacher = self._random(), Teacher(self._encoder)
 
         def train() -> Tensors:
-            teacher.fit(self._gold(self._corpus.sentences), random)
+            sentences = self._corpus.sentences
+            teacher.fit(self._gold(sentences), TEACHER_EPOCHS, 1, random)
+            # In a last pass, the marked examples settle what the treebanks leave open.
+            some = random.permutation(len(sentences))[: len(sentences) // _LAST_PASS_ONE_IN]
+            teacher.fit(self._gold([sentences[at] for at in some]), 1, _LAST_PASS_PACE, random)
             return teacher.state_dict()
 
         teacher.load_state_dict(self._stage("teacher", train))
@@ -113,15 +119,17 @@ class Distiller:
 
     @cached_property
     def _chosen(self) -> list[Window]:
-        """Distinct windows of the text, drawn with odds in proportion to their doubt."""
+        """Distinct windows of the text, drawn in proportion to their doubt, with variants."""
         lines = self._corpus.lines
         places = np.fromiter(self._doubts(lines), [("line", int), ("at", int), ("doubt", float)])
         if not len(places):
             remedy = "give English text, a sentence a line"
             raise InputError("the text has no verb with a particle to learn from", remedy=remedy)
-        draws = self._random().exponential(size=len(places)) / places["doubt"]
+        random = self._random()
+        draws = random.exponential(size=len(places)) / places["doubt"]
         drawn = places[draws.argsort()[:TAUGHT_WINDOWS]].tolist()
-        return list(dict.fromkeys(window_at(lines[line].split(" "), at) for line, at, _ in drawn))
+        windows = with_variants(((lines[line].split(" "), at) for line, at, _ in drawn), random)
+        return list(dict.fromkeys(windows))[:TAUGHT_WINDOWS]
 
     def taught(self) -> tuple[list[Window], Logits]:
         """The chosen windows, with the teacher's labels."""
@@ -142,7 +150,7 @@ class Distiller:
     def student(self) -> Student:
         taught = self.taught()
         words, embeddings = self._rough.words, self.teacher.embed(self._rough.words)
-        random, student = self._random(), Student(words, embeddings)
+        random, student = self._random(), Student(words, self._rough.traits, embeddings)
 
         def train() -> Tensors:
             gold = self._gold(annotation.with_reordered(self._corpus.sentences))
@@ -157,7 +165,8 @@ class Distiller:
         lines = self._corpus.lines
         plain = [line for line in lines if particles.ADVERBS.isdisjoint(line.split(" "))]
         skipped = {plain[at] for at in self._random().permutation(len(plain))[_OTHER_LINES:]}
-        sentences = [Labelled(line, {}) for line in lines if line not in skipped]
+        kept = [line for line in lines if line not in skipped]
+        sentences = [Labelled(text, {}) for text in kept + [m.text for m in self._corpus.marked]]
         places = [(sentences[n], at) for n, at, _ in self._doubts([s.text for s in sentences])]
         windows = [window_at(sentence.text.split(" "), at) for sentence, at in places]
         outcomes, lexicalised = self.student.label(windows)

@@ -1,17 +1,22 @@
 """What teacher and student share: their last layers, their losses and their training loop."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.optim import AdamW, Optimizer
+from torch.optim.lr_scheduler import LambdaLR
 
 from mtplug.support.progress import progress
 from mtplug.tagging.model.network import BEFORE, REACH
 from mtplug.tagging.training.relations import LINKS
 from mtplug.tagging.training.windows import NO_TAG, TAG_SIZES, Gold
+
+adam = partial(AdamW, betas=(0.9, 0.98), fused=True)
 
 _IMPOSSIBLE = -1e4
 _WARM_UP = 0.06
@@ -70,22 +75,23 @@ def gold_loss(logits: Logits, gold: Gold, rows: Any) -> Tensor:
 
 def optimise(
     label: str,
-    groups: list[dict[str, Any]],
+    optimisers: Sequence[Optimizer],
     batches: Sequence[Any],
     loss: Callable[[Any], Tensor],
 ) -> None:
-    """Take a step of AdamW for each batch, at a rate that rises briefly and then falls to 0."""
-    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+    """Take a step for each batch, at rates that rise briefly and then fall to 0."""
     steps = len(batches)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / (_WARM_UP * steps), 1 - step / steps)
-    )
-    parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
+    schedules = [
+        LambdaLR(optimiser, lambda step: min((step + 1) / (_WARM_UP * steps), 1 - step / steps))
+        for optimiser in optimisers
+    ]
+    parameters = [p for each in optimisers for group in each.param_groups for p in group["params"]]
     with progress(label, steps) as advance:
         for batch in batches:
             loss(batch).backward()
             nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
-            optimiser.step()
-            schedule.step()
-            optimiser.zero_grad()
+            for optimiser, schedule in zip(optimisers, schedules, strict=True):
+                optimiser.step()
+                schedule.step()
+                optimiser.zero_grad()
             advance(1)

@@ -61,9 +61,13 @@ class Examples(NamedTuple):
     def join(*parts: "Examples") -> "Examples":
         return Examples(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def without_prepositions(self) -> "Examples":
-        """A treebank does not tell a selected preposition from a free one, as the student does."""
-        return self._replace(labels=np.where(self.labels == PREPOSITIONAL, NO_LABEL, self.labels))
+    def settled_by(self, weights: Weights) -> "Examples":
+        """A treebank does not tell a selected preposition from a free one, so `weights` do."""
+        guesses = features.probabilities(self.records, weights)
+        is_free = (self.labels == PREPOSITIONAL) & (
+            guesses[:, UNRELATED] > guesses[:, PREPOSITIONAL]
+        )
+        return self._replace(labels=np.where(is_free, UNRELATED, self.labels))
 
     def for_strictness(self) -> "Examples":
         return Examples(self.records, self.strict_labels, self.strict_labels)

@@ -13,13 +13,15 @@ from mtplug.moses.tokens import Factors
 from mtplug.support.encoders import mixed_precision
 from mtplug.tagging.matches import text_ranges
 from mtplug.tagging.model.network import DIRECTIONS, ENDING_BUCKETS, GATES, REACH, Network
+from mtplug.tagging.model.word_classes import Traits
 from mtplug.tagging.scanning import BOUNDARY, UNKNOWN
-from mtplug.tagging.training.heads import Head, Logits, gold_loss, optimise
+from mtplug.tagging.training.heads import Head, Logits, adam, gold_loss, optimise
 from mtplug.tagging.training.windows import TAG_SIZES, Gold, Window
 from mtplug.tagging.vocabulary import RESERVED, Vocabulary
 
-EMBEDDING, UNITS, HIDDEN = 80, 96, 96
-EPOCHS, BATCH, GOLD_BATCH, RATE = 8, 224, 32, 4e-3
+EMBEDDING, UNITS, HIDDEN = 80, 96, 128
+EPOCHS, BATCH, GOLD_BATCH, RATE = 8, 384, 48, 4e-3
+MATRIX_RATE, DECAY = 5e-3, 0.1
 DROPOUT, WORD_DROPOUT = 0.1, 0.04
 TEMPERATURE, TAG_WEIGHT, LEXICALISED_WEIGHT = 1.5, 2.0, 0.5
 _COMPONENTS = 320  # of the teacher's embeddings
@@ -32,8 +34,9 @@ class Student(nn.Module):
 
     pretrained: Tensor
     own_rows: Tensor
+    traits: Tensor
 
-    def __init__(self, words: Sequence[str], embeddings: Tensor) -> None:
+    def __init__(self, words: Sequence[str], traits: Traits, embeddings: Tensor) -> None:
         super().__init__()
         self.words, self.vocabulary = words, Vocabulary(words)
         centred = embeddings - embeddings.mean(0)
@@ -42,10 +45,16 @@ class Student(nn.Module):
         self.register_buffer("pretrained", functional.layer_norm(reduced, reduced.shape[1:]))
         self.pretrained[: RESERVED.index("something")] = 0  # These stand for no spelling.
         self.register_buffer("own_rows", torch.zeros(len(words), dtype=torch.int64))
+        # The teacher knows a rare word only by its pieces, so these add what WordNet knows of it.
+        shared = np.stack((traits.stem, traits.family, traits.usual), 1)
+        shared[:, 1:] += (shared.max(0) + 1).cumsum()[:-1]  # so that no two traits share a number
+        distinct, rows = np.unique(shared, return_inverse=True)
+        self.register_buffer("traits", torch.as_tensor(rows))
         self.projection = nn.Linear(reduced.shape[1], EMBEDDING, bias=False)
         self.own = nn.Embedding(_OWN_VECTORS + 1, EMBEDDING, padding_idx=0)
+        self.shared = nn.Embedding(len(distinct), EMBEDDING)
         self.endings = nn.Embedding(ENDING_BUCKETS, EMBEDDING)
-        for table in (self.own, self.endings):
+        for table in (self.own, self.shared, self.endings):
             nn.init.zeros_(table.weight)
         self.lstm = nn.LSTM(EMBEDDING, UNITS, num_layers=2, bidirectional=True, batch_first=True)
         self.head = Head(DIRECTIONS * UNITS, HIDDEN)
@@ -67,6 +76,7 @@ class Student(nn.Module):
     def _embed(self, numbers: Tensor, buckets: Tensor) -> Tensor:
         distinct, places = numbers.unique(return_inverse=True)
         vectors = self.projection(self.pretrained[distinct]) + self.own(self.own_rows[distinct])
+        vectors = vectors + self.shared(self.traits[distinct]).sum(1)
         embedded: Tensor = functional.embedding(places, vectors) + self.endings(buckets)
         return embedded
 
@@ -104,8 +114,13 @@ class Student(nn.Module):
 
         order = np.concatenate([random.permutation(len(taught)) for _ in range(EPOCHS)])
         batches = np.split(order, range(BATCH, len(order), BATCH))
-        groups = [{"params": self.parameters(), "lr": RATE, "weight_decay": 0.05}]
-        optimise("Training the student", groups, batches, loss)
+        layers = self.lstm, self.projection, self.head.verb, self.head.particle
+        matrices = dict.fromkeys(p for layer in layers for p in layer.parameters() if p.ndim > 1)
+        optimisers = [  # Muon, which suits only whole matrices, learns in fewer steps than Adam.
+            torch.optim.Muon(matrices, MATRIX_RATE, DECAY, adjust_lr_fn="match_rms_adamw"),
+            adam([p for p in self.parameters() if p not in matrices], RATE, weight_decay=DECAY),
+        ]
+        optimise("Training the student", optimisers, batches, loss)
         self.eval()
 
     @torch.no_grad()

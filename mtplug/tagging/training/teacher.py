@@ -14,13 +14,13 @@ from mtplug.support.encoders import load_pretrained, mixed_precision
 from mtplug.support.errors import InputError
 from mtplug.support.progress import progress
 from mtplug.tagging.training import TEACHER
-from mtplug.tagging.training.heads import Head, Logits, gold_loss, optimise
+from mtplug.tagging.training.heads import Head, Logits, adam, gold_loss, optimise
 from mtplug.tagging.training.windows import Gold, Window
 from mtplug.tagging.vocabulary import JOINING_HYPHEN
 
 # An encoder's middle layers know most about syntax, and its lowest need no tuning.
 LAYERS, FROZEN_LAYERS = 9, 2
-EPOCHS, BATCH, RATE, HEAD_RATE = 2, 32, 7e-5, 1e-3
+BATCH, RATE, HEAD_RATE = 32, 7e-5, 1e-3
 _HIDDEN = 256
 _PIECES_A_WORD = 3
 _LABELLING_BATCH = 128
@@ -72,22 +72,22 @@ class Teacher(nn.Module):
         lengths = [sum(len(self.pieces(word)) for word in windows[row]) for row in order]
         return np.split(order[np.argsort(lengths, kind="stable")], range(size, len(order), size))
 
-    def fit(self, gold: Gold, random: np.random.Generator) -> None:
-        """Fine-tune on annotated windows."""
+    def fit(self, gold: Gold, epochs: int, pace: float, random: np.random.Generator) -> None:
+        """Fine-tune on annotated windows, at `pace` times the usual rates."""
         batches = []
-        for _ in range(EPOCHS):
+        for _ in range(epochs):
             epoch = self._batches(gold.windows, random.permutation(len(gold.windows)), BATCH)
             batches += [epoch[at] for at in random.permutation(len(epoch))]
         tuned = self.encoder.encoder.layer[FROZEN_LAYERS:]
         self.encoder.requires_grad_(False)
         tuned.requires_grad_(True)
         groups = [
-            {"params": tuned.parameters(), "lr": RATE},
-            {"params": self.head.parameters(), "lr": HEAD_RATE},
+            {"params": tuned.parameters(), "lr": RATE * pace},
+            {"params": self.head.parameters(), "lr": HEAD_RATE * pace},
         ]
         optimise(
             "Training the teacher",
-            groups,
+            [adam(groups)],
             batches,
             lambda rows: gold_loss(self([gold.windows[row] for row in rows]), gold, rows),
         )

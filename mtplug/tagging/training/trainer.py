@@ -12,6 +12,7 @@ from mtplug.lexicon import Lexicon, load_lexicon
 from mtplug.support.errors import InputError, require_extra
 from mtplug.support.progress import progress
 from mtplug.tagging.model.file import TaggerModel
+from mtplug.tagging.model.linear import Weights
 from mtplug.tagging.model.network import Network
 from mtplug.tagging.training import TEACHER, annotation
 from mtplug.tagging.training.annotation import Corpus, Labelled
@@ -23,10 +24,11 @@ from mtplug.tagging.vocabulary import RESERVED
 
 FOLDS = 4
 CUTTINGS = 3  # how many ways each sentence is cut into phrases
-_STRICT_REPEATS = 8  # For `--strict`, annotation outweighs the student's labels.
+# Annotation outweighs the student's labels, above all for `--strict`.
+_GOLD_REPEATS, _STRICT_REPEATS = 4, 8
 # How often a word must occur to be known. Rare numbers and marks stay out, so that the stand-ins
 # for them get weights.
-_MIN_IN_TREEBANKS, _MIN_IN_TEXT, _MIN_SYMBOL = 2, 8, 10
+_MIN_IN_TREEBANKS, _MIN_IN_TEXT, _MIN_SYMBOL = 2, 12, 10
 
 
 def read_corpus(
@@ -116,13 +118,17 @@ def fit_distilled(
     spans = annotation.spans(labelled)
     in_sentences, in_phrases = trainer.whole_and_cut(spans, gold.classifier, CUTTINGS)
     strict = Examples.join(in_sentences, *[gold.in_sentences] * _STRICT_REPEATS).for_strictness()
-    in_sentences = Examples.join(in_sentences, gold.in_sentences.without_prepositions())
-    in_phrases = Examples.join(in_phrases, gold.in_phrases.without_prepositions())
+
+    def fit(taught: Examples, annotated: Examples, epochs: int) -> Weights:
+        settled = annotated.settled_by(trainer.fit_scorer(taught, epochs=2, dropout=0.25))
+        examples = Examples.join(taught, *[settled] * _GOLD_REPEATS)
+        return trainer.fit_scorer(examples, epochs, dropout=0.25)
+
     return TaggerModel(
         trainer.words,
         *gold.classifier,
-        trainer.fit_scorer(in_sentences, epochs=8, dropout=0.25),
-        trainer.fit_scorer(in_phrases, epochs=6, dropout=0.25),
+        fit(in_sentences, gold.in_sentences, epochs=8),
+        fit(in_phrases, gold.in_phrases, epochs=6),
         trainer.fit_scorer(strict, epochs=8, dropout=0.4),
         network,
     )

@@ -81,7 +81,7 @@ def _centres(
         for at, word in enumerate(words):
             if at == 0 or word not in particles.PARTICLES:
                 continue
-            follows_its_verb = (words[at - 1], word) in listed
+            follows_its_verb = any((form, word) in listed for form in words[:at][-REACH:])
             is_plain = sentence.words[at].relation in ("case", "mark")
             if word in particles.PREPOSITIONS:
                 wanted = follows_its_verb and (

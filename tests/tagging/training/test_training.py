@@ -2,15 +2,20 @@ import json
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mtplug.support.errors import InputError
 from mtplug.tagging import Tagger, evaluate_tagger, load_model, train_tagger
 from mtplug.tagging.model.file import SHIPPED
+from mtplug.tagging.model.network import BEFORE, WIDTH
 from mtplug.tagging.scanning import BOUNDARY, NUMBER
-from mtplug.tagging.training.annotation import reordered
+from mtplug.tagging.training.annotation import ADVERBIAL, relation, reordered
 from mtplug.tagging.training.marked import Marked, read_marked
 from mtplug.tagging.training.relations import Relation
 from mtplug.tagging.training.treebank import read_treebank
+from mtplug.tagging.training.variants import with_variants
+from mtplug.tagging.training.windows import window_at
 
 PARTICLE = "we/PRON/2/nsubj {}/VERB/0/root off/ADP/2/compound:prt the/DET/5/det talks/NOUN/2/obj"
 PREPOSITION = "we/PRON/2/nsubj {}/VERB/0/root off/ADP/5/case the/DET/5/det bike/NOUN/2/obl"
@@ -114,6 +119,39 @@ def test_reordering_moves_the_particle_both_ways(tmp_path):
     assert list(reordered(shifted)) == [original]
 
 
+@pytest.mark.parametrize(
+    ("ending", "expected"),
+    [
+        ("go/VERB/1/xcomp", Relation.LITERAL),
+        ("go/VERB/1/xcomp there/ADV/3/advmod", Relation.UNRELATED),
+        (
+            "down/ADV/4/advmod there/ADV/1/advmod",
+            Relation.PARTICLE | Relation.LITERAL | Relation.UNRELATED,
+        ),
+    ],
+)
+def test_what_a_tree_tells_of_a_pair(tmp_path, ending, expected):
+    (tmp_path / "a").write_text(conllu(f"let/VERB/0/root me/PRON/1/obj {ending}"))
+    (sentence,) = read_treebank(tmp_path / "a")
+    assert relation(sentence, 0, 2) == expected
+
+
+sides = st.lists(st.sampled_from(["we", "took", "it", "up", "from", ",", "."]), max_size=10)
+
+
+@given(st.lists(st.tuples(sides, st.sampled_from(["off", "in", "of"]), sides)), st.integers(0, 9))
+def test_each_adverb_gets_a_variant_centred_on_an_adverb(parts, seed):
+    places = [([*before, word, *after], len(before)) for before, word, after in parts]
+    windows = with_variants(places, np.random.default_rng(seed))
+    for words, at in places:
+        assert next(windows) == window_at(words, at)
+        if words[at] != "of":
+            variant = next(windows)
+            assert len(variant) == WIDTH
+            assert variant[BEFORE] in ADVERBIAL
+    assert list(windows) == []
+
+
 def test_evaluate_counts(cli):
     sentences = (
         PARTICLE.format("called"),
@@ -181,9 +219,9 @@ def tiny_encoder(tmp_path):
 
 @pytest.mark.pretrained
 def test_distilling_teaches_the_network_and_resumes(wordnet, tiny_encoder, tmp_path, monkeypatch):
-    from mtplug.tagging.training import student, teacher
+    from mtplug.tagging.training import distilling, student, teacher
 
-    monkeypatch.setattr(teacher, "EPOCHS", 20)
+    monkeypatch.setattr(distilling, "TEACHER_EPOCHS", 20)
     monkeypatch.setattr(teacher, "RATE", 3e-3)
     monkeypatch.setattr(student, "EPOCHS", 60)
     monkeypatch.setattr(student, "BATCH", 4)

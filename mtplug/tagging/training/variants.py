@@ -1,0 +1,50 @@
+"""Variants of real windows for the teacher to label, since text has few difficult cases."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from mtplug.lexicon import particles
+from mtplug.tagging.training.annotation import ADVERBIAL, MAX_SHIFT
+from mtplug.tagging.training.windows import Window, window_at
+
+Place = tuple[list[str], int]  # a sentence's words, and the position of its particle
+
+# How often each change is tried. A change that would alter nothing gives way to a splice.
+_SHIFT_SHARE, _UNPUNCTUATED_SHARE, _SWAP_SHARE = 0.45, 0.2, 0.15
+
+
+def _shifted(words: list[str], at: int) -> Place:
+    """Move the particle to the end of the next phrase: `pick the box up from the floor`."""
+    end = at + 1
+    while end < len(words) and words[end].isalpha() and words[end] not in particles.PARTICLES:
+        end += 1
+    if end - at > MAX_SHIFT:
+        return words, at
+    return [*words[:at], *words[at + 1 : end], words[at], *words[end:]], end - 1
+
+
+def _unpunctuated(words: list[str], at: int) -> Place:
+    """As people write in haste."""
+    before, after = ([w for w in side if w[-1].isalnum()] for side in (words[:at], words[at:]))
+    return before + after, len(before)
+
+
+def with_variants(places: Iterable[Place], random: np.random.Generator) -> Iterator[Window]:
+    """Yield each place's window and, if its particle can be an adverb, a variant of it."""
+    endings: dict[str, list[str]] = {}  # what followed each particle when it was last seen
+    previous = "up"
+    for words, at in places:
+        yield (window := window_at(words, at))
+        particle = words[at]
+        if particle not in ADVERBIAL:
+            continue
+        changes = (
+            (_SHIFT_SHARE, _shifted(words, at)),
+            (_UNPUNCTUATED_SHARE, _unpunctuated(words, at)),
+            (_SWAP_SHARE, ([*words[:at], previous, *words[at + 1 :]], at)),
+        )
+        tried = (window_at(*place) for share, place in changes if random.random() < share)
+        spliced = window_at([*words[:at], *endings.get(particle, [particle])], at)
+        yield next((variant for variant in tried if variant != window), spliced)
+        endings[particle], previous = words[at:], particle
