@@ -4,9 +4,9 @@ from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mtplug.support.arrays import Numbers
+from mtplug.support.arrays import Flags, Numbers, Offsets
+from mtplug.support.kernels import helper, loop
 from mtplug.tagging import scanning
 from mtplug.tagging.matcher import Proposal
 from mtplug.tagging.matches import (
@@ -22,6 +22,7 @@ from mtplug.tagging.model import word_classes as classes
 from mtplug.tagging.model.features import UNRELATED
 from mtplug.tagging.model.linear import Scores
 from mtplug.tagging.model.scorer import Described
+from mtplug.tagging.scanning import Tokens
 
 # Chosen on development data.
 ADVERB_IN_SENTENCE, ADVERB_IN_PHRASE = 0.55, 0.45
@@ -64,27 +65,90 @@ class Verdicts(NamedTuple):
     reasons: Numbers
     confidence: Scores
 
-    def reject(self, rows: NDArray[np.bool_] | list[int], reason: Reason) -> None:
+    def reject(self, rows: Flags, reason: Reason) -> None:
         self.kinds[rows], self.reasons[rows] = REJECTED, reason
 
 
 NO_VERDICTS = Verdicts(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))
 
 
-def _is_bare(proposal: Proposal, flags: Numbers, filler: Numbers) -> NDArray[np.bool_]:
+@helper
+def _is_bare(tokens: Tokens, verb: int, first: int, end: int, flags: int, filler: int) -> bool:
     """Whether a table phrase is `call off` or `call the talks off`, or ends in `call it off`."""
-    tokens, candidates = proposal
-    verb, first, words = candidates["verb"], candidates["first"], tokens["word"]
-    starts = words[verb - 1] == scanning.CUT
-    ends = words[first + candidates["length"]] == scanning.CUT
-    is_pronoun = (filler == features.PRONOUN) & (first == verb + 2)
-    is_noun = (filler == features.NOUN_PHRASE) & (tokens["usual"][verb + 1] == classes.DETERMINER)
-    is_complete = (flags & entries.ENDS_PHRASE) != 0
-    has_its_object = starts & (is_pronoun | (is_noun & is_complete))
-    has_its_object |= is_pronoun & is_complete & (tokens["class"][verb] < classes.AUXILIARY)
-    has_its_object &= (flags & entries.INSEPARABLE) == 0
-    is_bare: NDArray[np.bool_] = ends & ((starts & (first == verb + 1)) | has_its_object)
-    return is_bare
+    if tokens[end]["word"] != scanning.CUT:
+        return False
+    starts: bool = tokens[verb - 1]["word"] == scanning.CUT
+    if first == verb + 1:
+        return starts
+    if flags & entries.INSEPARABLE:
+        return False
+    is_complete = flags & entries.ENDS_PHRASE != 0
+    if filler == features.PRONOUN and first == verb + 2:
+        return starts or (is_complete and tokens[verb]["class"] < classes.AUXILIARY)
+    is_noun = filler == features.NOUN_PHRASE and tokens[verb + 1]["usual"] == classes.DETERMINER
+    return starts and is_complete and is_noun
+
+
+@helper
+def _reason(flags: int, has_object: bool, confidence: float, is_selected: bool) -> Reason:
+    """Why a candidate that is neither bare nor an adverb stands or falls."""
+    if confidence < RELATED_THRESHOLD:
+        return Reason.DETACHED
+    is_expression = flags & entries.EXPRESSION != 0
+    is_displaced = has_object and flags & entries.SEPARABLE != 0  # `passed a law on trade`
+    if not is_expression and (is_displaced or not flags & entries.PREPOSITIONAL):
+        return Reason.FREE_PREPOSITION
+    # An idiom keeps its words together: `make a doll for` is not `make for`.
+    may_split = is_selected and not flags & (entries.EXPRESSION | entries.IDIOMATIC)
+    if has_object and flags & entries.INSEPARABLE and not may_split:
+        return Reason.INSEPARABLE
+    return Reason.LIKELY
+
+
+@loop
+def _decide(
+    tokens: Tokens,
+    candidates: Candidates,
+    entry_flags: Numbers,
+    fillers: Numbers,
+    probabilities: Scores,
+    threshold: float,
+    is_distilled: bool,
+    verdicts: Verdicts,
+) -> None:
+    for row in range(len(candidates)):
+        verb, first = candidates[row]["verb"], candidates[row]["first"]
+        flags, filler, confidence = entry_flags[row], fillers[row], verdicts.confidence[row]
+        particle, preposition = probabilities[row, PARTICLE], probabilities[row, PREPOSITIONAL]
+        adverb, has_object = particle + probabilities[row, LITERAL], filler > features.ADVERBS
+        is_bare = _is_bare(tokens, verb, first, first + candidates[row]["length"], flags, filler)
+        # A bare phrase stands anyway, so only its kind is in question.
+        is_adverb = (has_object or adverb > preposition) if is_bare else adverb > threshold
+        is_adverb &= flags & entries.MAY_BE_ADVERB != 0
+
+        given = tokens[verb]["given_pos"]
+        after_article = tokens[verb - 1]["family"] == classes.ARTICLES
+        if given == scanning.GIVEN_OTHER or (after_article and not given):
+            reason = Reason.NO_VERB
+        elif is_bare:
+            reason = Reason.BARE
+        elif is_adverb:
+            reason = Reason.LIKELY
+        else:
+            is_selected = is_distilled and preposition > AFTER_OBJECT_THRESHOLD
+            reason = _reason(flags, has_object, confidence, is_selected)
+            if reason != Reason.LIKELY and tokens[verb]["class"] > classes.AUXILIARY:
+                reason = Reason.NO_VERB
+
+        if reason > Reason.BARE:
+            kind = REJECTED
+        elif flags & entries.EXPRESSION:
+            kind = EXPRESSION
+        elif is_adverb:
+            kind = PARTICLE if particle > PARTICLE_SHARE * adverb else LITERAL
+        else:
+            kind = PREPOSITIONAL
+        verdicts.kinds[row], verdicts.reasons[row] = kind, reason
 
 
 def decide(
@@ -98,72 +162,34 @@ def decide(
 
     Only a distilled model can tell whether a verb selects the preposition after its object.
     """
-    tokens, candidates = proposal
-    flags = described.flags
-    filler = np.zeros_like(flags)
-    filler[described.plausible] = described.records["filler"]
-    adverb = probabilities[:, PARTICLE] + probabilities[:, LITERAL]
-    confidence = 1 - probabilities[:, UNRELATED]
-
-    is_bare = _is_bare(proposal, flags, filler)
-    has_object = filler > features.ADVERBS
-    is_expression = (flags & entries.EXPRESSION) != 0
-    # A bare phrase stands anyway, so only its kind is in question.
-    suits_adverb = has_object | (adverb > probabilities[:, PREPOSITIONAL])
-    is_adverb = np.where(
-        is_bare, suits_adverb, adverb > (ADVERB_IN_PHRASE if phrases else ADVERB_IN_SENTENCE)
-    )
-    is_adverb &= (flags & entries.MAY_BE_ADVERB) != 0
-    kinds = np.full(len(flags), PREPOSITIONAL, np.int32)
-    kinds[is_adverb] = LITERAL
-    kinds[is_adverb & (probabilities[:, PARTICLE] > PARTICLE_SHARE * adverb)] = PARTICLE
-    kinds[is_expression] = EXPRESSION
-
-    # Of the reasons that apply, the last one counts.
-    reasons = np.full(len(flags), Reason.LIKELY, np.int32)
-    is_selected = is_distilled & (probabilities[:, PREPOSITIONAL] > AFTER_OBJECT_THRESHOLD)
-    is_selected &= (flags & entries.IDIOMATIC) == 0  # `make a doll for` is not `make for`.
-    may_split = ((flags & entries.INSEPARABLE) == 0) | (is_selected & ~is_expression)
-    reasons[has_object & ~may_split] = Reason.INSEPARABLE
-    is_free = (flags & entries.PREPOSITIONAL) == 0
-    is_free |= has_object & ((flags & entries.SEPARABLE) != 0)  # `passed a law on trade`
-    reasons[is_free & ~is_expression] = Reason.FREE_PREPOSITION
-    reasons[confidence < RELATED_THRESHOLD] = Reason.DETACHED
-    verbs = candidates["verb"]
-    reasons[(reasons != Reason.LIKELY) & (tokens["class"][verbs] > classes.AUXILIARY)] = (
-        Reason.NO_VERB
-    )
-    reasons[is_adverb] = Reason.LIKELY
-    reasons[is_bare] = Reason.BARE
-    given, after_article = (
-        tokens["given_pos"][verbs],
-        tokens["family"][verbs - 1] == classes.ARTICLES,
-    )
-    reasons[np.where(given, given == scanning.GIVEN_OTHER, after_article)] = Reason.NO_VERB
-    kinds[reasons > Reason.BARE] = REJECTED
-    return Verdicts(kinds, reasons, confidence)
+    fillers, kinds, reasons = np.zeros((3, len(probabilities)), np.int32)
+    fillers[described.plausible] = described.records["filler"]
+    verdicts = Verdicts(kinds, reasons, 1 - probabilities[:, UNRELATED])
+    threshold = ADVERB_IN_PHRASE if phrases else ADVERB_IN_SENTENCE
+    _decide(*proposal, described.flags, fillers, probabilities, threshold, is_distilled, verdicts)
+    return verdicts
 
 
-def drop_overlaps(candidates: Candidates, verdicts: Verdicts) -> None:
+@loop
+def _claim(candidates: Candidates, order: Offsets, taken: Flags, verdicts: Verdicts) -> None:
+    for row in order:
+        verb, first = candidates[row]["verb"], candidates[row]["first"]
+        end, is_taken = first + candidates[row]["length"], taken[verb]
+        for word in range(first, end):
+            is_taken |= taken[word]
+        if is_taken:
+            verdicts.kinds[row], verdicts.reasons[row] = REJECTED, Reason.OVERLAPPED
+        else:
+            taken[verb] = True
+            for word in range(first, end):
+                taken[word] = True
+
+
+def drop_overlaps(proposal: Proposal, verdicts: Verdicts) -> None:
     """Where accepted candidates share a word, keep the earliest kind, or else the likeliest."""
     rows = np.flatnonzero(verdicts.kinds != REJECTED)
-    if len(rows) < 2:
-        return
-    verb, first, length = (candidates[name][rows] for name in ("verb", "first", "length"))
-    # Candidates are in the order of their verbs, so only those whose spans meet need a look.
-    meets_earlier = verb[1:] < np.maximum.accumulate(first + length)[:-1]
-    contested = np.flatnonzero(np.append(meets_earlier, False) | np.append(False, meets_earlier))
-    order = np.lexsort((-verdicts.confidence[rows[contested]], verdicts.kinds[rows[contested]]))
-    columns = (column[contested[order]].tolist() for column in (rows, verb, first, length))
-    taken: set[int] = set()
-    losers = []
-    for row, word, start, count in zip(*columns, strict=True):
-        words = (word, *range(start, start + count))
-        if taken.isdisjoint(words):
-            taken.update(words)
-        else:
-            losers.append(row)
-    verdicts.reject(losers, Reason.OVERLAPPED)
+    order = rows[np.lexsort((-verdicts.confidence[rows], verdicts.kinds[rows]))]
+    _claim(proposal.candidates, order, np.zeros(len(proposal.tokens), np.bool_), verdicts)
 
 
 def keep_lexicalised(verdicts: Verdicts, flags: Numbers, strict_probabilities: Scores) -> None:

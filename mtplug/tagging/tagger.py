@@ -156,7 +156,7 @@ class Tagger:
         verdicts = decision.decide(proposal, described, probabilities, phrases, is_distilled)
         if loosened:
             verdicts.reject(~loosened.restore(candidates), Reason.DETACHED)
-        decision.drop_overlaps(candidates, verdicts)
+        decision.drop_overlaps(proposal, verdicts)
         if self.strict:
             strictly = described.probabilities(model.strict_weights)
             decision.keep_lexicalised(verdicts, described.flags, strictly)

@@ -55,7 +55,8 @@ class Distiller:
         self._scorer, self._rough, self._corpus = trainer.scorer, rough, corpus
         self._encoder, self._checkpoints, self._seed = encoder, checkpoints, seed
         texts = [sentence.text for sentence in corpus.sentences], corpus.marked, corpus.lines
-        self._fingerprint = hashlib.sha256(repr((*texts, str(encoder), seed)).encode()).hexdigest()
+        inputs = *texts, str(encoder), seed, TAUGHT_WINDOWS
+        self._fingerprint = hashlib.sha256(repr(inputs).encode()).hexdigest()
 
     def _random(self) -> np.random.Generator:
         """Each stage starts from the seed, so that it does not matter which ran before it."""
