@@ -53,7 +53,7 @@ SHARES = {
     "dropped": (0, 0.3),
 }
 # A further factor for the right ones, which keeps literal translations from passing more often.
-LENIENCE = {"references": 1.4, "training text": 1.1, "encoder": 0.75}
+LENIENCE = {"references": 1.25, "encoder": 0.75}
 SHARPNESS, PENALTY = 3, 0.3
 
 
