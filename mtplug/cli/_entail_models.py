@@ -18,6 +18,25 @@ def _take(kind: Any, options: dict[str, Any]) -> dict[str, Any]:
     return {field.name: options.pop(field.name) for field in fields(kind) if field.name in options}
 
 
+def _with_equivalents(lexicon: str | None) -> dict[str, list[str]]:
+    """Each phrasal verb with its senses' English equivalents.
+
+    WordNet's are left out, since many test sets for entailment are made from it.
+    """
+    from mtplug import load_lexicon
+    from mtplug.lexicon.evidence import WORDNET
+
+    return {
+        entry.lemma: [
+            word
+            for sense in entry.senses
+            if WORDNET not in sense.sources
+            for word in sense.equivalents
+        ]
+        for entry in load_lexicon(lexicon)
+    }
+
+
 @click.command()
 @click.option(
     "--pretrained",
@@ -46,7 +65,7 @@ def _take(kind: Any, options: dict[str, Any]) -> dict[str, Any]:
 @click.option(
     "--dimensions",
     type=COUNT,
-    help="K, the length of a code.  [default: 100, or 1024 with --pretrained]",
+    help="K, the length of a code.  [default: 100, or 1536 with --pretrained]",
 )
 @click.option("--sparsity", type=_AMOUNT, default=0.5, help="λ; higher gives sparser codes.")
 @click.option("--target-sparsity", type=_AMOUNT, help="The target's λ, if it is to differ.")
@@ -79,7 +98,7 @@ def train(pretrained: tuple[str, str] | None, output: str, **options: Any) -> No
       mtplug entail train --source-text c.en --target-text c.fr --alignment c.align -o en-fr.model
       mtplug entail train --source-vectors en.vec --target-vectors fr.vec --dictionary d.tsv -o m
     """
-    from mtplug import entailment, load_lexicon
+    from mtplug import entailment
     from mtplug.entailment import Settings, TrainingFiles
 
     options = {name: value for name, value in options.items() if value is not None}
@@ -90,9 +109,10 @@ def train(pretrained: tuple[str, str] | None, output: str, **options: Any) -> No
     if pretrained:
         from mtplug.entailment.pretrained.training import SETTINGS
 
-        verbs = [entry.lemma for entry in load_lexicon(options.pop("lexicon", None))]
+        verbs = _with_equivalents(options.pop("lexicon", None))
+        options |= {"expressions": list(verbs), "paraphrases": verbs}
         model = entailment.train_pretrained(
-            *pretrained, output, files, replace(SETTINGS, **chosen), expressions=verbs, **options
+            *pretrained, output, files, replace(SETTINGS, **chosen), **options
         )
     else:
         model = entailment.train_files(files, output, Settings(**chosen), **options)

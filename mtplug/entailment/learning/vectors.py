@@ -55,6 +55,12 @@ def unit_rows(rows: Singles) -> Singles:
     return scaled
 
 
+def regress(vectors: Singles, values: Doubles) -> Singles:
+    """The weights of a ridge regression of centred values on the vectors."""
+    gram = vectors.T @ vectors + np.eye(vectors.shape[1])
+    return np.linalg.solve(gram, vectors.T @ values.astype(np.float32)).astype(np.float32)
+
+
 def standardise(matrix: Singles, length: float = LENGTH) -> Singles:
     """Centre vectors and give them one length, so that one sparsity suits anyone's vectors.
 

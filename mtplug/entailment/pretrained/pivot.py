@@ -3,6 +3,7 @@
 An English word's own dimensions come from the sparse solver and from the categories that it
 belongs to. A category then gains its members' dimensions, and a word keeps the more dimensions the
 broader it is. Words of other languages take theirs from their likeliest English translations.
+Verbs also hold dimensions of their own, and expressions hold only those.
 """
 
 import math
@@ -14,8 +15,9 @@ from scipy import sparse
 
 from mtplug.entailment.learning.settings import Settings
 from mtplug.entailment.learning.solver import Factorisation, factorise
-from mtplug.entailment.learning.vectors import standardise, unit_rows
-from mtplug.support.arrays import Ints, Singles, Sparse
+from mtplug.entailment.learning.vectors import regress, standardise, unit_rows
+from mtplug.entailment.pretrained.verbs import VerbSpace
+from mtplug.support.arrays import Flags, Ints, Singles, Sparse
 from mtplug.support.progress import progress
 
 _WIDTH = 256
@@ -26,16 +28,19 @@ _REFERENCE_WORDS = 4000
 _TEMPERATURE = 0.04
 # The rest was chosen on the halves of the tuning pairs that benchmarks/entailment.py names.
 _CATEGORIES_A_WORD = 6
-_POPULARITY_DISCOUNT = 0.3
+_CONFIDENCE = 1.5
 _MEMBER_WEIGHT = 4.0
 _REGRESSION_WEIGHT = 2.0
 _OWN_VECTOR_WEIGHT = 2.0
 _SHARPNESS = 4
 _COMMON_RANK = 5000
 _NARROWEST_CODE = 10
-_GROWTH = 4.0
+_GROWTH, _ACCELERATION = 2.0, 1.5
 _LONGEST_SHARE = 0.25
-_BREADTH_OF_EXPRESSIONS = 3.0
+_SHARE_OF_A_VERB = 0.2
+# An expression's meaning is less sure than a word's, so it keeps more dimensions.
+_VERBNESS_OF_EXPRESSIONS = 2.0
+_GENERALITY_OF_EXPRESSIONS = -1.0
 
 
 class Meanings(NamedTuple):
@@ -44,8 +49,10 @@ class Meanings(NamedTuple):
     strengths: Singles
     """Words × dimensions. Each row sums to 1."""
     generality: Singles
-    breadth: Singles
-    """How far each code may grow. It is the generality, but for expressions."""
+    verb_strengths: Singles
+    """Words × the dimensions of verbs."""
+    verbness: Singles
+    """How many of those a word keeps, where a plain verb has 1."""
 
 
 def _shares(rows: Singles) -> Singles:
@@ -65,16 +72,8 @@ def _relative(rows: Singles) -> Singles:
 def _strongest(rows: Singles, counts: Ints | int) -> Singles:
     """Set all but some of each row's largest values to 0."""
     weakest = np.sort(rows)[np.arange(len(rows)), -np.minimum(counts, rows.shape[1])]
-    kept: Singles = rows * (rows >= weakest[:, None])
+    kept: Singles = rows * (rows >= np.where(counts, weakest, np.inf)[:, None])
     return kept
-
-
-def _memberships(categories: Sparse, size: int) -> Singles:
-    """A dimension for each of the largest categories, held by the words that it suits best."""
-    members = categories.sum(axis=0)
-    largest = np.argsort(-members, kind="stable")[:size]
-    telling = categories[:, largest].toarray() / (members[largest] + 1) ** _POPULARITY_DISCOUNT
-    return _strongest(telling.astype(np.float32), _CATEGORIES_A_WORD)
 
 
 def _with_members(own: Singles, categories: Sparse) -> Singles:
@@ -90,15 +89,18 @@ def _generality(vectors: Singles, categories: Sparse) -> Singles:
     The regression speaks for words that the masked model cannot name, being several pieces long.
     """
     counted, nouns = np.log1p(categories.sum(axis=0)), categories.sum(axis=1) > 0
-    known, mean = vectors[nouns], counted[nouns].mean()
-    gram = known.T @ known + np.eye(known.shape[1])
-    expected = mean + vectors @ np.linalg.solve(gram, known.T @ (counted[nouns] - mean)).astype("f")
+    mean = counted[nouns].mean()
+    expected = mean + vectors @ regress(vectors[nouns], counted[nouns] - mean)
     return np.asarray(counted + _REGRESSION_WEIGHT * expected, np.float32)
 
 
 def _resemblance(vectors: Singles, atoms: Singles) -> Singles:
     """Strengths straight from the encoder: how near each vector is to each dimension's atom."""
     return _shares(np.maximum(vectors @ atoms.T, 0) ** _SHARPNESS)
+
+
+def _as_verbs(vectors: Singles, verbs: VerbSpace) -> tuple[Singles, Singles]:
+    return verbs.strengths(vectors - verbs.centre), verbs.verbness(vectors)
 
 
 @dataclass(frozen=True)
@@ -108,22 +110,41 @@ class Pivot:
     vectors: Singles
     atoms: Singles
     """What each dimension stands for, in the encoder's space."""
+    verbs: VerbSpace
     meanings: Meanings
     descent: Factorisation
 
     @classmethod
     def learn(
-        cls, encoded: Singles, categories: Sparse, settings: Settings, threads: int | None
+        cls,
+        encoded: Singles,
+        categories: Sparse,
+        is_verb: Flags,
+        settings: Settings,
+        threads: int | None,
     ) -> "Pivot":
-        vectors = standardise(encoded, 1)
+        """Verbs, categories and the solver each get a third of the dimensions."""
+        vectors, third = standardise(encoded, 1), settings.dimensions // 3
+        verbs = VerbSpace.learn(vectors, is_verb, third)
+        largest = np.argsort(-categories.sum(axis=0), kind="stable")[:third]
+        solved = settings.dimensions - len(verbs.atoms) - len(largest)
         axes = np.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -_WIDTH:]
-        memberships = _memberships(categories, settings.dimensions // 2)
-        settings = replace(settings, dimensions=settings.dimensions - memberships.shape[1])
-        descent = factorise([standardise(vectors @ axes)], None, settings, threads=threads)
+        descent = factorise(
+            [standardise(vectors @ axes)],
+            None,
+            replace(settings, dimensions=solved),
+            threads=threads,
+        )
+        confident = categories.power(_CONFIDENCE)
+        memberships = _strongest(confident[:, largest].toarray(), _CATEGORIES_A_WORD)
         own = np.hstack([_relative(descent.codes[0]), _relative(memberships)])
-        generality = _generality(vectors, categories)
-        meanings = Meanings(_with_members(own, categories), generality, generality)
-        return cls(vectors, unit_rows(own.T**2 @ vectors), meanings, descent)
+        strengths = _with_members(own, confident)
+        # Half of a category's weight is on its own dimension, which tells members from strangers.
+        strengths[largest, solved + np.arange(len(largest))] += 1
+        meanings = Meanings(
+            _shares(strengths), _generality(vectors, categories), *_as_verbs(vectors, verbs)
+        )
+        return cls(vectors, unit_rows(own.T**2 @ vectors), verbs, meanings, descent)
 
     def _translations(self, vectors: Singles, reference: Singles) -> Sparse:
         """Shares of each word's nearest English words, discounting those near to everything."""
@@ -153,23 +174,27 @@ class Pivot:
         ranks = translations @ np.arange(len(self.vectors)), np.arange(start, len(every))
         as_common = np.minimum(1, (ranks[0] + _COMMON_RANK) / (ranks[1] + _COMMON_RANK))
         generality = translations @ self.meanings.generality * np.sqrt(as_common, dtype=np.float32)
-        return Meanings(_shares(strengths), generality, generality)
+        return Meanings(_shares(strengths), generality, *_as_verbs(vectors, self.verbs))
 
-    def paraphrase(self, contrasts: Singles) -> Meanings:
-        """The meanings of expressions, which are less sure than a word's and so get long codes."""
-        typical = np.full(len(contrasts), np.median(self.meanings.generality), np.float32)
-        breadth = np.full_like(typical, _BREADTH_OF_EXPRESSIONS)
-        # The categories, whose dimensions come last, are those of nouns.
-        solved = np.arange(len(self.atoms)) < len(self.descent.atoms[0])
-        strengths = _resemblance(unit_rows(contrasts), self.atoms * solved[:, None])
-        return Meanings(strengths, typical, breadth)
+    def express(self, contrasts: Singles) -> Meanings:
+        """The meanings of expressions, from what sets each apart from its first word."""
+        each = np.ones(len(contrasts), np.float32)
+        return Meanings(
+            np.zeros((len(contrasts), len(self.atoms)), np.float32),
+            _GENERALITY_OF_EXPRESSIONS * each,
+            self.verbs.strengths(contrasts),
+            _VERBNESS_OF_EXPRESSIONS * each,
+        )
 
 
 def cut_codes(meanings: Meanings) -> Sparse:
     """Keep each word's strongest dimensions: the broader the word, the more."""
-    longest = math.ceil(_LONGEST_SHARE * meanings.strengths.shape[1])
-    wanted = _NARROWEST_CODE * (1 + _GROWTH * np.maximum(meanings.breadth, 0))
-    kept = _shares(_strongest(meanings.strengths, np.minimum(wanted.astype(int), longest)))
-    # Long codes get light weights, so that the narrow words head each dimension's list.
-    codes = kept * (_NARROWEST_CODE / wanted)[:, None]
-    return sparse.csr_array(codes.astype(np.float16).astype(np.float32))
+    strengths, generality, verb_strengths, verbness = meanings
+    longest = math.ceil(_LONGEST_SHARE * strengths.shape[1])
+    wanted = _NARROWEST_CODE * (1 + _GROWTH * np.maximum(generality, 0) ** _ACCELERATION)
+    as_word = _shares(_strongest(strengths, np.minimum(wanted.astype(int), longest)))
+    of_verbs = np.rint(_SHARE_OF_A_VERB * verb_strengths.shape[1] * verbness).astype(int)
+    as_verb = _shares(_strongest(verb_strengths, of_verbs)) * np.minimum(verbness, 1)[:, None] ** 2
+    # Half precision halves the file.
+    parts = (part.astype(np.float16).astype(np.float32) for part in (as_word, as_verb))
+    return sparse.hstack([sparse.csr_array(part) for part in parts], format="csr")

@@ -1,9 +1,10 @@
 """Training from pretrained encoders: the words, their vectors, and what the user's files add."""
 
 import gc
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,7 +28,7 @@ from mtplug.entailment.vocabulary import UNKNOWN, Vocabulary
 from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import atomic_output
-from mtplug.support.arrays import Singles, Sparse
+from mtplug.support.arrays import Flags, Singles, Sparse
 from mtplug.support.encoders import Encoder
 from mtplug.support.errors import InputError, require_extra
 from mtplug.support.progress import progress
@@ -35,14 +36,17 @@ from mtplug.version import __version__
 
 ENCODER = "sentence-transformers/LaBSE"
 MASKED_MODEL = "distilbert/distilbert-base-uncased"
-SETTINGS = Settings(dimensions=1024, tolerance=1e-3)
+SETTINGS = Settings(dimensions=1536, tolerance=1e-3)
 MAX_WORDS = 50_000
 _FEWEST = 100
 _PIVOT_WORDS = 30_000
 _SAME_MEANING = 0.6
 # An encoder sees mostly `give` in `give up`, so this much of the first word is taken away.
-_FIRST_WORD_SHARE = 0.9
+_FIRST_WORD_SHARE = 0.85
 _LINK_WEIGHT = 3.0
+
+_Expressions = Mapping[str, Sequence[str]]
+"""Each expression with its paraphrases."""
 
 
 class _Language(NamedTuple):
@@ -57,6 +61,7 @@ class _Language(NamedTuple):
 class _Encoded(NamedTuple):
     pivot_vectors: Singles
     categories: Sparse
+    is_verb: Flags
     sides: list[_Language]
 
 
@@ -77,24 +82,31 @@ def _free_forms(encoder: Encoder, words: WordList) -> None:
             words.lemma_of[forms[place]] = forms[place]
 
 
-def _contrasts(encoder: Encoder, expressions: Sequence[str], centre: Singles) -> Singles:
-    texts = [*expressions, *(expression.split()[0] for expression in expressions)]
-    vectors = _embed(encoder, [f"to {text}" for text in texts], "expressions")
-    whole, first = np.split(unit_rows(vectors - centre), 2)
-    contrasts: Singles = whole - _FIRST_WORD_SHARE * first
-    return contrasts
+def _contrasts(encoder: Encoder, expressions: _Expressions, centre: Singles) -> Singles:
+    """An expression's vector and the mean of its paraphrases', each less its first word's."""
+    firsts = [expression.split()[0] for expression in expressions]
+    texts = list(dict.fromkeys(chain(expressions, firsts, *expressions.values())))
+    vectors = unit_rows(_embed(encoder, [f"to {text}" for text in texts], "expressions") - centre)
+    vector_of, contrasts = dict(zip(texts, vectors, strict=True)), []
+    for first, (expression, paraphrases) in zip(firsts, expressions.items(), strict=True):
+        views = [vector_of[expression]]
+        if paraphrases:
+            weights = 1 / np.sqrt(np.arange(1, len(paraphrases) + 1))
+            views.append(np.average([vector_of[text] for text in paraphrases], 0, weights))
+        contrasts.append(np.mean(views, axis=0) - _FIRST_WORD_SHARE * vector_of[first])
+    return np.array(contrasts, np.float32)
 
 
-def _encode(encoder: Encoder, words: WordList, expressions: Sequence[str]) -> _Language:
+def _encode(encoder: Encoder, words: WordList, expressions: _Expressions) -> _Language:
     if not (is_english := words.language == ENGLISH):
         _free_forms(encoder, words)
-        expressions = []
+        expressions = {}
     lemmas = words.lemmas()
     vectors = _embed(encoder, lemmas, f"the words of {words.language}")
     contrasts = (
         _contrasts(encoder, expressions, vectors.mean(axis=0, dtype="f")) if expressions else None
     )
-    return _Language(is_english, words.vocabulary(lemmas, expressions), vectors, contrasts)
+    return _Language(is_english, words.vocabulary(lemmas, list(expressions)), vectors, contrasts)
 
 
 def _own_words(inputs: TrainingInputs, side: int) -> list[str]:
@@ -121,7 +133,7 @@ def _add_own_words(
 def _encode_all(
     languages: Sequence[str],
     inputs: TrainingInputs,
-    expressions: Sequence[str],
+    expressions: _Expressions,
     names: tuple[StrPath, StrPath],
     max_words: int,
 ) -> _Encoded:
@@ -131,12 +143,14 @@ def _encode_all(
         lemmas = lists[ENGLISH].lemmas()[:_PIVOT_WORDS]
         english, known = lists[ENGLISH].vocabulary(lemmas), set(lemmas)
         nouns = [noun for noun in lists[ENGLISH].english_nouns() if noun in known]
-        expressions = [words for words in dict.fromkeys(expressions) if " " in words]
-        _add_own_words([lists[name] for name in languages], inputs, expressions, max_words)
+        verbs = lists[ENGLISH].english_verbs()
+        is_verb = np.array([lemma in verbs for lemma in lemmas])
+        _add_own_words([lists[name] for name in languages], inputs, list(expressions), max_words)
     categories = ask_categories(masked_model, nouns, english)
     del masked_model
     sides = [_encode(encoder, lists[name], expressions) for name in languages]
-    return _Encoded(_embed(encoder, lemmas, f"the words of {ENGLISH}"), categories, sides)
+    vectors = _embed(encoder, lemmas, f"the words of {ENGLISH}")
+    return _Encoded(vectors, categories, is_verb, sides)
 
 
 def _meanings(language: _Language, pivot: Pivot) -> Meanings:
@@ -146,7 +160,7 @@ def _meanings(language: _Language, pivot: Pivot) -> Meanings:
     if len(language.vectors) > len(pivot.vectors):
         parts.append(pivot.translate(language.vectors, start=len(pivot.vectors)))
     if language.contrasts is not None:
-        parts.append(pivot.paraphrase(language.contrasts))
+        parts.append(pivot.express(language.contrasts))
     return Meanings(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -196,6 +210,7 @@ def train_pretrained(
     settings: Settings = SETTINGS,
     *,
     expressions: Sequence[str] = (),
+    paraphrases: Mapping[str, Sequence[str]] | None = None,
     encoder: StrPath = ENCODER,
     masked_model: StrPath = MASKED_MODEL,
     max_words: int = MAX_WORDS,
@@ -205,20 +220,22 @@ def train_pretrained(
     """Train and save a model for two languages, such as `en` and `fr`, from pretrained encoders.
 
     `expressions` are English verbs of several words, such as `give up`, that become words of the
-    model. `files` may add words and links. `settings` should keep the default's 1,024 dimensions.
+    model. `paraphrases` may give any of them English verbs of the same meaning, the best first.
+    `files` may add words and links. `settings` should keep the default's 1,536 dimensions.
     This needs the extra `pretrained`.
     """
     languages, files = (source.lower(), target.lower()), files or TrainingFiles()
     _check(languages, files, settings, max_words)
+    explained = {words: (paraphrases or {}).get(words, ()) for words in expressions if " " in words}
     with atomic_output(output) as stream:
         inputs = read_inputs(files, source_language)
         import_module("torch")  # The limit below reaches only the libraries that are loaded.
         with threadpool_limits(threads):
-            encoded = _encode_all(
-                languages, inputs, expressions, (encoder, masked_model), max_words
-            )
+            encoded = _encode_all(languages, inputs, explained, (encoder, masked_model), max_words)
             gc.collect()  # The encoders are most of the memory in use.
-            pivot = Pivot.learn(encoded.pivot_vectors, encoded.categories, settings, threads)
+            pivot = Pivot.learn(
+                encoded.pivot_vectors, encoded.categories, encoded.is_verb, settings, threads
+            )
             meanings = [_meanings(side, pivot) for side in encoded.sides]
         vocabularies, links = [side.vocabulary for side in encoded.sides], 0
         if inputs.links is not None:

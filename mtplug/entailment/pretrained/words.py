@@ -1,5 +1,6 @@
 """A language's commonest words, from wordfreq's lists and simplemma's lemmas."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ _TRUSTED_ELSEWHERE = 100_000
 # Every list holds stray English words, which are at least this many times commoner in English.
 _STRAY = 10
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
+_ACCENT = regex.compile(r"[\u0300-\u036f]")
 _LEMMATISER_CODES = {"fil": "tl", "sh": "hbs"}
 _ELIDED = ("le", "de", "que", "ne", "se", "ce", "je", "me", "jusque", "lorsque")
 # Moses' tokeniser splits these off.
@@ -30,6 +32,7 @@ _CLITICS = {
 _NO_NOUN_ENDINGS = ("ly", "ous", "able", "ible", "ed", "ful", "less")
 _SHORTEST_NOUN = 3
 _MOST_VERB_USE = 0.35
+_LEAST_VERB_USE = 0.1
 _LEAST_PLURAL_USE = 0.04
 
 
@@ -68,11 +71,13 @@ class WordList:
         import wordfreq
 
         frequencies, lemma_of = wordfreq.get_frequency_dict(language), {}
-        english = wordfreq.get_frequency_dict(ENGLISH)
+        english, unaccented = wordfreq.get_frequency_dict(ENGLISH), dict[str, str]()
         for rank, form in enumerate(islice(frequencies, _FORMS_A_WORD * size)):
             if not _WORD.fullmatch(form):
                 continue
-            lemma = _lemma(form, language)
+            # People type `medicament` for `médicament`, which comes earlier, being commoner.
+            if lemma := _lemma(form, language) or unaccented.get(form):
+                unaccented.setdefault(_ACCENT.sub("", unicodedata.normalize("NFD", form)), lemma)
             if language == ENGLISH and lemma:
                 is_name, is_gerund = lemma[0].isupper(), form.endswith("ing") and rank < _COMMON
                 lemma = None if is_name or is_gerund else lemma
@@ -121,6 +126,16 @@ class WordList:
             forms |= {f"{form}_{rest}": row for form in inflections[first]}
         spelt = set(words)
         return Vocabulary(words, {form: row for form, row in forms.items() if form not in spelt})
+
+    def english_verbs(self) -> set[str]:
+        """The lemmas that often end in `ed` or `ing`."""
+        as_verb, totals = defaultdict[str, float](float), self.lemma_frequencies()
+        for form, listed in self.lemma_of.items():
+            if form.endswith(("ed", "ing")) and (lemma := _lemma(form, ENGLISH) or form) != form:
+                as_verb[lemma] += self.frequencies[form]
+                if listed != lemma:  # A common gerund is listed as a word of its own.
+                    totals[lemma] += self.frequencies[form]
+        return {lemma for lemma, use in as_verb.items() if use > _LEAST_VERB_USE * totals[lemma]}
 
     def english_nouns(self) -> list[str]:
         """The lemmas whose forms suggest a noun, commonest first."""

@@ -15,20 +15,39 @@ from mtplug.entailment.pretrained.pivot import Meanings, Pivot, cut_codes
 CATEGORIES, MEMBERS = 6, 20
 WORDS = [f"w{n}" for n in range(CATEGORIES * (MEMBERS + 1))]
 CATEGORY_OF = np.arange(len(WORDS)) % CATEGORIES
+VERBS = [f"v{n}" for n in range(60)]
+
+
+def codes_of(words, meanings):
+    return replace(Codes.of(words, cut_codes(meanings), meanings.generality), inclusive=True)
 
 
 @pytest.fixture(scope="module")
-def planted():
-    """The first words are the categories. The other language is a noisy copy."""
+def pivot():
+    """The first words are the categories, and the last are verbs."""
     random = np.random.default_rng(0)
-    vectors = random.normal(size=(CATEGORIES, 40))[CATEGORY_OF] + random.normal(size=(126, 40))
+    kinds = np.append(CATEGORY_OF, [CATEGORIES] * len(VERBS))
+    vectors = random.normal(size=(CATEGORIES + 1, 40))[kinds] + random.normal(size=(len(kinds), 40))
     members = np.arange(CATEGORIES, len(WORDS))
     cells = np.ones(len(members), "f"), (members, CATEGORY_OF[members])
-    categories = sparse.csr_array(cells, shape=(len(WORDS),) * 2)
-    pivot = Pivot.learn(vectors.astype("f"), categories, Settings(dimensions=128), 1)
-    other = pivot.translate((vectors + random.normal(0, 0.2, vectors.shape)).astype("f"))
-    sides = (Codes.of(WORDS, cut_codes(m), m.generality) for m in (pivot.meanings, other))
-    return Model(*(replace(side, inclusive=True) for side in sides))
+    categories = sparse.csr_array(cells, shape=(len(kinds),) * 2)
+    settings = Settings(dimensions=192)
+    return Pivot.learn(vectors.astype("f"), categories, kinds == CATEGORIES, settings, 1)
+
+
+@pytest.fixture(scope="module")
+def planted(pivot):
+    """The other language is a noisy copy."""
+    noise = np.random.default_rng(1).normal(0, 0.02, pivot.vectors.shape).astype("f")
+    other = pivot.translate(pivot.vectors + noise)
+    return Model(codes_of(WORDS + VERBS, pivot.meanings), codes_of(WORDS + VERBS, other))
+
+
+def test_an_expression_entails_the_verb_that_it_points_at_and_no_category(pivot, planted):
+    contrasts = pivot.vectors[len(WORDS) :] - pivot.verbs.centre
+    model = Model(codes_of(VERBS, pivot.express(contrasts)), planted.target)
+    assert np.mean([verb in dict(model.entailed_by(verb, 3)) for verb in VERBS]) > 0.9
+    assert not set(WORDS[:CATEGORIES]) & {w for v in VERBS for w, _ in model.entailed_by(v)}
 
 
 @pytest.mark.parametrize("measure", ["default", "balapinc"])
@@ -43,7 +62,8 @@ def test_members_entail_their_own_category_and_not_the_reverse(planted, measure)
 @given(arrays(np.float32, 60, elements=st.integers(1, 500), unique=True), st.floats(-1, 9))
 def test_a_broader_code_includes_a_narrower_one(strengths, breadth):
     breadths = np.array([breadth, breadth + 1], "f")
-    narrow, broad = cut_codes(Meanings(np.stack([strengths] * 2), breadths, breadths)).toarray() > 0
+    rows = np.stack([strengths] * 2)
+    narrow, broad = cut_codes(Meanings(rows, breadths, rows, np.zeros(2, "f"))).toarray() > 0
     assert narrow[strengths.argmax()]
     assert (broad >= narrow).all()
     assert broad.sum() <= 15

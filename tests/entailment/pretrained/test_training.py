@@ -11,11 +11,19 @@ from mtplug.support.encoders import MULTILINGUAL_ENCODER, Encoder
 
 pytestmark = pytest.mark.pretrained
 
+LEXICON = """lemma	senses
+give up
+go down
+give out	sell; source: mine
+give over	sell; source: wordnet
+give off
+"""
+
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pretrained")
-    (folder / "verbs.tsv").write_text("lemma\ngive up\ngo down\n")
+    (folder / "verbs.tsv").write_text(LEXICON)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(cache, "cache_file", lambda: folder / "cache")
         yield folder
@@ -23,9 +31,9 @@ def folder(tmp_path_factory):
 
 @pytest.fixture
 def train(cli, folder, tmp_path):
-    def run(source, target, *options):
-        small = "--max-words", 1500, "--dimensions", 512, "--encoder", MULTILINGUAL_ENCODER
-        arguments = "--pretrained", source, target, "--lexicon", folder / "verbs.tsv", *small
+    def run(source, target, *options, lexicon=folder / "verbs.tsv", words=1500, dimensions=768):
+        small = "--max-words", words, "--dimensions", dimensions, "--encoder", MULTILINGUAL_ENCODER
+        arguments = "--pretrained", source, target, "--lexicon", lexicon, *small
         return cli("entail", "train", *arguments, *options, "-o", tmp_path / "m")
 
     return run
@@ -42,6 +50,21 @@ def test_a_model_knows_direction_forms_and_phrasal_verbs(train, tmp_path):
     assert model.score(["dogs"], ["animaux"]) == model.score(["dog"], ["animal"])
     own, bare = model.score(["give up", "gave up"], ["abandonner", "donner"], compose=False)
     assert own > bare
+
+
+def test_paraphrases_give_an_expression_its_meaning_unless_they_are_wordnets(train, tmp_path):
+    train("en", "fr")
+    model, verbs = load_model(tmp_path / "m"), ["give out", "give over", "give off"]
+    assert "vendre" in dict(model.entailed_by("give out", 3))
+    (tmp_path / "plain.tsv").write_text("\n".join(["lemma", *verbs]))
+    train("en", "fr", lexicon=tmp_path / "plain.tsv")
+    helped, plain = (m.score(verbs, ["vendre"] * 3) for m in (model, load_model(tmp_path / "m")))
+    assert helped[0] > plain[0]
+    assert helped[1:] == pytest.approx(plain[1:], abs=1e-3)
+
+
+def test_the_smallest_model_allowed_trains(train):
+    assert train("en", "fr", words=100, dimensions=100).exit_code == 0
 
 
 def test_an_interrupted_run_resumes_and_gives_the_same_model(train, tmp_path, monkeypatch):
