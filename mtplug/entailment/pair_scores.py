@@ -1,31 +1,28 @@
 """Scoring a file of pairs."""
 
-import re
 from collections.abc import Iterable
 
 import numpy as np
 
 from mtplug.entailment.model import Model
-from mtplug.entailment.pairs import is_spreadsheet, parse_pairs, word_columns, write_for_spreadsheet
+from mtplug.entailment.pairs import (
+    is_spreadsheet,
+    needs_rewriting,
+    parse_pairs,
+    write_for_spreadsheet,
+)
+from mtplug.entailment.plain_pairs import is_plain, score_plain
 from mtplug.entailment.vocabulary import UNKNOWN
 from mtplug.io.guard import guarded, record_input
 from mtplug.io.reading import StrPath, read_text
-from mtplug.io.writing import check_output, text_output
+from mtplug.io.writing import atomic_output, check_output, text_output
 from mtplug.support.arrays import Singles
 
-_PLAIN_CELL = r"""[^\s"#'\[{][^\t\n\r]*+(?<! )"""
-_PLAIN_LINES = re.compile(rf"(?:{_PLAIN_CELL}\t{_PLAIN_CELL}\n)++")
 _SAMPLE = 2000
 
 
-def _read(path: StrPath, model: Model) -> tuple[list[str], list[str], list[str]]:
+def _parse(text: str, path: StrPath, model: Model) -> tuple[list[str], list[str], list[str]]:
     """The first words, the second words, and the lines that were passed over above them."""
-    text = read_text(path)
-    # Programs write such files, and one split reads a million pairs several times as fast.
-    if _PLAIN_LINES.fullmatch(text):
-        cells = text[:-1].replace("\n", "\t").split("\t")
-        if not word_columns(cells[:2]):
-            return cells[::2], cells[1::2], []
     title, header, rows = parse_pairs(text, path)
     pairs = [cells for _, cells in rows]
     # Two words that look like a header are a pair if the model knows both.
@@ -41,6 +38,16 @@ def _seems_turned(model: Model, first: list[str], second: list[str], scores: Sin
     return bool((rows != UNKNOWN).sum() > np.isfinite(scores).sum())
 
 
+def _write(output: StrPath, first: list[str], second: list[str], scores: Singles) -> None:
+    cells = ("%.6f\n" * len(scores) % tuple(scores.tolist())).replace("nan", "").splitlines()
+    rows = zip(first, second, cells, strict=True)
+    if is_spreadsheet(output):
+        write_for_spreadsheet(output, rows)
+    else:
+        with text_output(output) as stream:
+            stream.write("\n".join([*map("\t".join, rows), ""]))
+
+
 @guarded
 def score_file(
     model: Model,
@@ -54,15 +61,21 @@ def score_file(
     """Write each pair of a file with its score as a third column, and return a summary."""
     record_input(path, *inputs)
     check_output(output)
-    first, second, title = _read(path, model)
-    scores = model.score(first, second, measure=measure, compose=compose)
-    cells = ("%.6f\n" * len(scores) % tuple(scores.tolist())).replace("nan", "").splitlines()
-    rows = zip(first, second, cells, strict=True)
-    if is_spreadsheet(output):
-        write_for_spreadsheet(output, rows)
+    text, title = read_text(path), list[str]()
+    if is_plain(text):
+        scores, lines = score_plain(model, text, measure, compose)
+        if needs_rewriting(output, text):
+            rows = str(lines[:-1], "utf-8").split("\n")
+            write_for_spreadsheet(output, (row.split("\t") for row in rows))
+        else:
+            with atomic_output(output) as stream:
+                stream.write(lines)
+        sample = [line.split("\t") for line in text.split("\n", _SAMPLE)[:-1]]
+        first, second = ([pair[side] for pair in sample] for side in range(2))
     else:
-        with text_output(output) as stream:
-            stream.write("\n".join([*map("\t".join, rows), ""]))
+        first, second, title = _parse(text, path, model)
+        scores = model.score(first, second, measure=measure, compose=compose)
+        _write(output, first, second, scores)
     summary = f"Scored {np.isfinite(scores).sum():,} of {len(scores):,} pairs."
     if title:
         shown = ", ".join(repr(line[:40]) for line in title)

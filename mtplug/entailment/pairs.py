@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice, takewhile
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mtplug.io.reading import StrPath
 from mtplug.io.sheets import (
@@ -21,6 +21,7 @@ from mtplug.io.writing import text_output
 from mtplug.support.errors import InputError
 
 _TITLE_LINES = 5
+_SPECIAL_IN_A_SPREADSHEET = re.compile(r'[\t\n][=+\-@]|"')
 _JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{"])')
 _FIRST_WORD = re.compile(r"word_?[1a]|(?:source|src)(?:_word)?|hyponym|narrower")
 _SECOND_WORD = re.compile(r"word_?[2b]|(?:target|tgt)(?:_word)?|hypernym|broader")
@@ -105,9 +106,19 @@ def is_spreadsheet(path: StrPath) -> bool:
     return not {".csv", ".tsv", ".xls"}.isdisjoint(PurePath(str(path).lower()).suffixes)
 
 
-def write_for_spreadsheet(path: StrPath, rows: Iterable[tuple[str, str, object]]) -> None:
+def _separator_for(path: StrPath) -> str:
+    return "," if ".csv" in PurePath(str(path).lower()).suffixes else "\t"
+
+
+def needs_rewriting(path: StrPath, text: str) -> bool:
+    """Whether trimmed cells with tabs between them would look different in a file of this name."""
+    return is_spreadsheet(path) and (
+        _separator_for(path) != "\t" or bool(_SPECIAL_IN_A_SPREADSHEET.search(f"\n{text}"))
+    )
+
+
+def write_for_spreadsheet(path: StrPath, rows: Iterable[Sequence[Any]]) -> None:
     """Write two words and a value a row, so that no word is run as a formula."""
-    separator = "," if ".csv" in PurePath(str(path).lower()).suffixes else "\t"
     with text_output(path) as stream:
-        writer = csv.writer(stream, delimiter=separator, lineterminator="\n")
+        writer = csv.writer(stream, delimiter=_separator_for(path), lineterminator="\n")
         writer.writerows((as_text_cell(a), as_text_cell(b), value) for a, b, value in rows)
