@@ -37,9 +37,9 @@ _COMMON_RANK = 5000
 _NARROWEST_CODE = 10
 _GROWTH, _ACCELERATION = 2.0, 1.5
 _LONGEST_SHARE = 0.25
-_SHARE_OF_A_VERB = 0.2
-# An expression's meaning is less sure than a word's, so it keeps more dimensions.
-_VERBNESS_OF_EXPRESSIONS = 2.0
+_SHARE_OF_A_VERB = 0.25
+# An expression is narrower than a plain verb.
+_VERBNESS_OF_EXPRESSIONS = 0.375
 _GENERALITY_OF_EXPRESSIONS = -1.0
 
 
@@ -169,12 +169,15 @@ class Pivot:
         with progress("Translating into English"):
             translations = self._translations(vectors, every[:_REFERENCE_WORDS])
         strengths = translations @ self.meanings.strengths
-        strengths += _OWN_VECTOR_WEIGHT * _resemblance(vectors, self.atoms)
+        for rows, part in zip(_parts(strengths), _parts(vectors), strict=True):
+            rows[:] = _shares(rows + _OWN_VECTOR_WEIGHT * _resemblance(part, self.atoms))
         # A word that is much rarer than its translations is a narrower word for them.
         ranks = translations @ np.arange(len(self.vectors)), np.arange(start, len(every))
         as_common = np.minimum(1, (ranks[0] + _COMMON_RANK) / (ranks[1] + _COMMON_RANK))
         generality = translations @ self.meanings.generality * np.sqrt(as_common, dtype=np.float32)
-        return Meanings(_shares(strengths), generality, *_as_verbs(vectors, self.verbs))
+        # Generality is that of English nouns: `boire` is not as broad as `a drink`.
+        verb_strengths, verbness = _as_verbs(vectors, self.verbs)
+        return Meanings(strengths, generality * (1 - verbness**2 / 2), verb_strengths, verbness)
 
     def express(self, contrasts: Singles) -> Meanings:
         """The meanings of expressions, from what sets each apart from its first word."""
@@ -187,14 +190,19 @@ class Pivot:
         )
 
 
-def cut_codes(meanings: Meanings) -> Sparse:
-    """Keep each word's strongest dimensions: the broader the word, the more."""
-    strengths, generality, verb_strengths, verbness = meanings
+def _cut(
+    strengths: Singles, generality: Singles, verb_strengths: Singles, verbness: Singles
+) -> Sparse:
     longest = math.ceil(_LONGEST_SHARE * strengths.shape[1])
     wanted = _NARROWEST_CODE * (1 + _GROWTH * np.maximum(generality, 0) ** _ACCELERATION)
     as_word = _shares(_strongest(strengths, np.minimum(wanted.astype(int), longest)))
     of_verbs = np.rint(_SHARE_OF_A_VERB * verb_strengths.shape[1] * verbness).astype(int)
-    as_verb = _shares(_strongest(verb_strengths, of_verbs)) * np.minimum(verbness, 1)[:, None] ** 2
-    # Half precision halves the file.
-    parts = (part.astype(np.float16).astype(np.float32) for part in (as_word, as_verb))
-    return sparse.hstack([sparse.csr_array(part) for part in parts], format="csr")
+    as_verb = _shares(_strongest(verb_strengths, of_verbs)) * verbness[:, None] ** 2
+    codes = _shares(np.hstack([as_word, as_verb]))
+    # Rounded weights compress to a smaller file.
+    return sparse.csr_array(codes.astype(np.float16).astype(np.float32))
+
+
+def cut_codes(meanings: Meanings) -> Sparse:
+    """Keep each word's strongest dimensions: the broader the word, the more."""
+    return sparse.vstack(list(map(_cut, *map(_parts, meanings))), format="csr")
