@@ -11,7 +11,7 @@ from mtplug.entailment.vocabulary import UNKNOWN
 from mtplug.support.arrays import Ints, Singles
 from mtplug.support.errors import InputError
 
-_COMMON_RANK = 1000
+_FUNCTION_WORD_RANK, _COMMON_RANK = 100, 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,8 +83,9 @@ def _score_rows(first: Codes, us: Ints, second: Codes, vs: Ints, measure: str) -
 
 def _heaviest(codes: Codes, count: int) -> list[list[str]]:
     columns = codes.matrix().tocsc()
-    if codes.inclusive:  # Their heaviest words are the rarest, which tell a reader little.
-        columns.data /= np.sqrt(columns.indices + _COMMON_RANK)
+    if codes.inclusive:  # The rarest and the very commonest words tell a reader little.
+        ranks = columns.indices.astype(float)
+        columns.data *= (ranks + _FUNCTION_WORD_RANK) / (ranks + _COMMON_RANK) ** 2
     rows, weights = (np.split(a, columns.indptr[1:-1]) for a in (columns.indices, columns.data))
     return [
         [codes.words[row] for row in members[np.argsort(-weight, kind="stable")[:count]]]
