@@ -194,11 +194,14 @@ def _cut(
     strengths: Singles, generality: Singles, verb_strengths: Singles, verbness: Singles
 ) -> Sparse:
     longest = math.ceil(_LONGEST_SHARE * strengths.shape[1])
-    wanted = _NARROWEST_CODE * (1 + _GROWTH * np.maximum(generality, 0) ** _ACCELERATION)
-    as_word = _shares(_strongest(strengths, np.minimum(wanted.astype(int), longest)))
+    breadth = 1 + _GROWTH * np.maximum(generality, 0) ** _ACCELERATION
+    lengths = np.minimum((_NARROWEST_CODE * breadth).astype(int), longest)
     of_verbs = np.rint(_SHARE_OF_A_VERB * verb_strengths.shape[1] * verbness).astype(int)
-    as_verb = _shares(_strongest(verb_strengths, of_verbs)) * verbness[:, None] ** 2
-    codes = _shares(np.hstack([as_word, as_verb]))
+    as_word = _shares(_strongest(strengths, lengths))
+    # A broad word such as `plant` is above all a noun.
+    as_verb = _shares(_strongest(verb_strengths, of_verbs)) * (verbness**2 / breadth)[:, None]
+    # With light weights in long codes, LIN asks mostly how much of the narrower word is included.
+    codes = _shares(np.hstack([as_word, as_verb])) / np.sqrt(breadth)[:, None]
     # Rounded weights compress to a smaller file.
     return sparse.csr_array(codes.astype(np.float16).astype(np.float32))
 
