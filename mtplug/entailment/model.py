@@ -83,7 +83,9 @@ def _score_rows(first: Codes, us: Ints, second: Codes, vs: Ints, measure: str) -
 
 def _heaviest(codes: Codes, count: int) -> list[list[str]]:
     columns = codes.matrix().tocsc()
-    if codes.inclusive:  # The rarest and the very commonest words tell a reader little.
+    if codes.inclusive:
+        # Broad words have light codes, and the rarest and very commonest tell a reader little.
+        columns.data /= columns.sum(axis=1)[columns.indices]
         ranks = columns.indices.astype(float)
         columns.data *= (ranks + _FUNCTION_WORD_RANK) / (ranks + _COMMON_RANK) ** 2
     rows, weights = (np.split(a, columns.indptr[1:-1]) for a in (columns.indices, columns.data))
