@@ -52,7 +52,7 @@ SHARES = {
     "unrelated": (0, 1),
     "dropped": (0, 0.3),
 }
-# A further factor for the right ones, which keeps literal translations from passing more often.
+# A further factor for the right ones, set by how many wrong ones pass in `development`.
 LENIENCE = {"references": 1.25, "encoder": 0.75}
 SHARPNESS, PENALTY = 3, 0.3
 
