@@ -23,7 +23,7 @@ from mtplug.entailment.model_file import write_model
 from mtplug.entailment.pretrained.cache import cached_rows
 from mtplug.entailment.pretrained.categories import ask_categories, load_masked_model
 from mtplug.entailment.pretrained.pivot import Meanings, Pivot, cut_codes
-from mtplug.entailment.pretrained.words import ENGLISH, WordList, check_language
+from mtplug.entailment.pretrained.words import ENGLISH, WordList, check_language, looks_english
 from mtplug.entailment.vocabulary import UNKNOWN, Vocabulary
 from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
@@ -72,14 +72,24 @@ def _embed(encoder: Encoder, texts: Sequence[str], label: str) -> Singles:
     return cached_rows(job, encoder.embed, spaced, np.float16, f"Encoding {label}")
 
 
-def _free_forms(encoder: Encoder, words: WordList) -> None:
-    """Make words of the common forms that mean something else than their lemma."""
+def _settle_forms(encoder: Encoder, words: WordList) -> dict[str, str]:
+    """Make words of the common forms that mean something else than their lemma.
+
+    But where the encoder takes the lemma for English, as it does German `Tier`, the form is right.
+    Return such lemmas, each with the form to encode in its place.
+    """
+    stand_ins: dict[str, str] = {}
     if forms := words.common_inflections():
         texts = [*forms, *map(words.lemma_of.__getitem__, forms)]
         vectors = _embed(encoder, texts, f"the commonest forms of {words.language}")
         own, lemmas = np.split(unit_rows(vectors - vectors.mean(axis=0, dtype="f")), 2)
         for place in np.flatnonzero((own * lemmas).sum(axis=1) < _SAME_MEANING):
-            words.lemma_of[forms[place]] = forms[place]
+            form, lemma = forms[place], words.lemma_of[forms[place]]
+            if looks_english(lemma) and not looks_english(form) and lemma not in stand_ins:
+                stand_ins[lemma] = form
+            else:
+                words.lemma_of[form] = form
+    return stand_ins
 
 
 def _contrasts(encoder: Encoder, expressions: _Expressions, centre: Singles) -> Singles:
@@ -98,11 +108,11 @@ def _contrasts(encoder: Encoder, expressions: _Expressions, centre: Singles) -> 
 
 
 def _encode(encoder: Encoder, words: WordList, expressions: _Expressions) -> _Language:
-    if not (is_english := words.language == ENGLISH):
-        _free_forms(encoder, words)
-        expressions = {}
-    lemmas = words.lemmas()
-    vectors = _embed(encoder, lemmas, f"the words of {words.language}")
+    is_english = words.language == ENGLISH
+    stand_ins = {} if is_english else _settle_forms(encoder, words)
+    lemmas, expressions = words.lemmas(), expressions if is_english else {}
+    texts = [stand_ins.get(lemma, lemma) for lemma in lemmas]
+    vectors = _embed(encoder, texts, f"the words of {words.language}")
     contrasts = (
         _contrasts(encoder, expressions, vectors.mean(axis=0, dtype="f")) if expressions else None
     )

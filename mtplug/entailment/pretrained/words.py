@@ -20,6 +20,7 @@ _TRUSTED = {ENGLISH: _COMMON}
 _TRUSTED_ELSEWHERE = 100_000
 # Every list holds stray English words, which are at least this many times commoner in English.
 _STRAY = 10
+_FAMILIAR_IN_ENGLISH = 3e-6
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _ACCENT = regex.compile(r"[\u0300-\u036f]")
 _LEMMATISER_CODES = {"fil": "tl", "sh": "hbs"}
@@ -42,6 +43,13 @@ def check_language(language: str) -> None:
     if language not in (known := sorted(wordfreq.available_languages())):
         problem = f"there is no frequency list for the language {language!r}"
         raise InputError(problem, remedy=f"use one of {', '.join(known)}")
+
+
+def looks_english(word: str) -> bool:
+    import wordfreq
+
+    frequency: float = wordfreq.get_frequency_dict(ENGLISH).get(fold(word), 0)
+    return frequency > _FAMILIAR_IN_ENGLISH
 
 
 def _lemma(form: str, language: str) -> str | None:
