@@ -41,6 +41,7 @@ def lemmas(text, tagger=TAGGER, phrases=False):
         ("please sit down here .", "sit down", "particle", 1, (2,)),
         ("it would deprive them of water .", "deprive of", "prepositional", 2, (4,)),
         ("he accused the new mayor of fraud .", "accuse of", "prepositional", 1, (5,)),
+        ("i wan na give up .", "give up", "particle", 3, (4,)),
         ("the guards let the prisoners go .", "let go", "expression", 2, (5,)),
         ("we must make sure it works .", "make sure", "expression", 2, (3,)),
     ],

@@ -70,8 +70,9 @@ def word_class(word: Word) -> int:
             return classes.GERUND
         return classes.PARTICIPLE if "VerbForm=Part" in word.features else classes.VERB
     if word.upos == "PART":
-        negation = word.relation == "advmod"
-        return classes.ADVERB if negation else classes.TO if form[0] == "t" else classes.DETERMINER
+        if word.relation == "advmod":
+            return classes.ADVERB
+        return classes.TO if form[0] == "t" or form == "na" else classes.DETERMINER
     if word.upos == "PRON" and word.relation == "nmod:poss":
         return classes.DETERMINER
     if word.upos == "DET" and not word.relation.startswith("det"):
