@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import types
 
 from mtplug.moses.table.batch import Batch
 from mtplug.moses.table.scanning import field_end, line_end, most_lines
@@ -13,14 +12,12 @@ from mtplug.support.hashing import NO_BYTES, with_byte
 from mtplug.support.kernels import helper, kernel, loop
 
 BARS = len("|||")
-_TAB, _SPACE, _PIPE, _AMPERSAND, _MINUS, _POINT, _ZERO, _NINE = b"\t |&-.09"
+_TAB, _SPACE, _PIPE, _AMPERSAND, _MINUS, _POINT, _ZERO, _NINE, _E, _I = b"\t |&-.09ei"
+_LOWER_CASE = 0x20
 _CONTINUATION_BITS, _CONTINUATION = 0xC0, 0x80
 _SHORT_WORD = 3
-#: A double holds this many digits exactly, so that one division gives the nearest value.
-_EXACT_DIGITS = 15
-_POWERS = 10.0 ** np.arange(_EXACT_DIGITS + 1)
-
-_strtod = types.ExternalFunction("strtod", types.float64(types.intp, types.intp))
+_LARGEST_POWER = 308
+_POWERS = np.array([float(f"1e{power}") for power in range(_LARGEST_POWER + 1)])
 
 
 class Words(NamedTuple):
@@ -90,18 +87,26 @@ def words_of(texts: Sequence[str]) -> Words:
 
 @helper
 def read_number(data: Bytes, start: int, end: int) -> float:
-    """Plain decimals, which most are, are read here several times as fast as C reads them."""
-    first = start + int(data[start] == _MINUS)
-    digits, last_whole, plain = 0, end - 1, end - first <= _EXACT_DIGITS
-    for at in range(first, end):
+    """A decimal such as `-4.1e-05`. C's `strtod` is slower, and heeds a host program's locale."""
+    at, digits, power, step = start + int(data[start] <= _MINUS), 0.0, 0, 0
+    while at < end and data[np.uint64(at)] <= _NINE:
         byte = data[np.uint64(at)]
         if byte == _POINT:
-            last_whole = at
+            step = -1
         else:
-            digits, plain = digits * 10 + byte - _ZERO, plain & (_ZERO <= byte <= _NINE)
-    if not plain:
-        return float(_strtod(np.intp(data.ctypes.data) + start, 0))
-    return float((digits if first == start else -digits) / _POWERS[end - 1 - last_whole])
+            digits, power = digits * 10 + (byte - _ZERO), power + step
+        at += 1
+    if at < end and data[at] | _LOWER_CASE != _E:
+        digits = np.inf if data[at] | _LOWER_CASE == _I else np.nan
+    elif at < end:
+        exponent = 0
+        for place in range(at + 1 + int(data[at + 1] <= _MINUS), end):
+            exponent = min(exponent * 10 + data[place] - _ZERO, 2 * _LARGEST_POWER)
+        power += -exponent if data[at + 1] == _MINUS else exponent
+    # Up to 15 digits and a power of 22, both numbers are exact, and the result is the nearest.
+    scale = _POWERS[min(abs(power), _LARGEST_POWER)]
+    value = digits / scale if power < 0 else digits * scale
+    return float(-value if data[start] == _MINUS else value)
 
 
 @loop
