@@ -39,6 +39,11 @@ class ContextModel:
         """The hash of the weights, which any change in training changes."""
         return hashlib.sha256(self.weights.astype(np.float16).tobytes()).hexdigest()
 
+    def options_of(self, choice: int) -> dict[str, int]:
+        """A choice's translations, each with its place among the options."""
+        first, last = self.options.begin[choice : choice + 2]
+        return {text: place for place, text in enumerate(self.translations[first + 1 : last], 1)}
+
     def to_bytes(self) -> bytes:
         arrays = {
             "choices": archives.as_array(self.choices),
