@@ -97,6 +97,12 @@ def test_recasing_knows_nouns_names_and_the_polite_you():
     assert recase(["haben", "sie", "on"], "On Monday they do.") == ["haben", "sie", "on"]
 
 
+def test_a_letter_keeps_the_case_that_the_source_gives_it():
+    recase = Recaser.learn([("It is an X ray.", "Es ist ein X hier.")]).recase
+    assert recase(["nimm", "[", "x", "]"], "Take [x]") == ["nimm", "[", "x", "]"]
+    assert recase(["nimm", "x"], "Take X") == ["nimm", "X"]
+
+
 def test_truecasing_gives_first_words_their_usual_case(tmp_path):
     train_truecaser(CASED, tmp_path / "model")
     truecased = Truecaser(tmp_path / "model").truecase('The Cat <n a="The"> tom </n> . Cat Zork')

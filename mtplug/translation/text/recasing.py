@@ -98,6 +98,8 @@ class Recaser:
 
         def best_form(place: int) -> str:
             word = units[place]
+            if len(word) == 1 and word in written:  # A symbol such as `x` keeps its case.
+                return word
             forms = self.forms.get(word)
             if not forms:
                 return names.get(word) or first_words.get(word, word)
