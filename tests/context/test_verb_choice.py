@@ -3,11 +3,14 @@
 import math
 from itertools import product
 
+import numpy as np
 import pytest
 
 import mtplug
-from mtplug.context.network.forms import lemma_numbers
+from mtplug.context.network.forms import lemma_numbers, separated_prefixes
+from mtplug.context.network.pairs import Pairs
 from mtplug.context.network.training import train_network
+from mtplug.context.rows import numbers
 from mtplug.context.stage import ContextStage
 
 VERBS = {"call": "rufen", "turn": "drehen", "put": "legen", "give": "geben"}
@@ -66,3 +69,12 @@ def test_verb_and_particle_agree_on_the_prefix(stage, line, verb, prefix):
 def test_the_forms_of_a_word_share_a_lemma():
     words = ["annuler", "annulerons", "reprendre", "annulé", "représenter", "reprend", "an"]
     assert lemma_numbers(words) == [1, 1, 3, 1, 5, 3, 7]
+
+
+def test_a_phrasal_verb_gets_the_prefix_that_the_target_text_gave_to_another_word():
+    # Thrice `called it off` and `sagte ausflug ab .`, whose words are numbered 2, 4, 3 and 1.
+    links = [(0, 0), (1, 1)] * 3
+    pairs = Pairs(*map(numbers, ([0, 3, 6], [3] * 3, [4] * 3, [2, 4, 3, 1] * 3, [2] * 3, links)))
+    places, found = numbers([(0, 0), (0, 0), (2, 1)] * 3), numbers([(1, 2), (5, 6), (9, 10)])
+    mended = separated_prefixes(pairs, places, found, np.arange(5) < 2)
+    assert mended.tolist() == [[0, 2], [4, 6], [8, 10]]

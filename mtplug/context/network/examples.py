@@ -9,9 +9,9 @@ import numpy as np
 
 from mtplug.context.network.forms import (
     function_words,
-    learn_brackets,
     lemma_numbers,
     separated_prefixes,
+    usual_translation,
     with_prefixes_linked,
 )
 from mtplug.context.network.model import Forms, Vocabulary
@@ -26,9 +26,10 @@ from mtplug.context.network.pieces import (
     target_pieces,
 )
 from mtplug.context.rows import firsts, numbers
+from mtplug.lexicon.brackets import Brackets
 from mtplug.moses.alignment import AlignedPair
 from mtplug.moses.table.fields import words_of
-from mtplug.moses.tokens import unescape
+from mtplug.moses.tokens import is_word, unescape
 from mtplug.support.arrays import Flags, Numbers
 from mtplug.tagging import PhrasalVerb
 
@@ -101,8 +102,11 @@ def read_examples(
     )
     spelt = ["-", *map(unescape, vocabulary.words)]
     is_and = numbers(types) == type_numbers.get(SourceType("and"), -1)
-    brackets = learn_brackets(pairs, spelt, is_and)
-    found = separated_prefixes(pairs, by_token, spelt, brackets)
+    conjunction = spelt[usual_translation(pairs, is_and)]
+    brackets = Brackets(pairs.target_text, spelt, conjunction)
+    found = numbers(list(brackets.find(pairs.target_text, spelt))).reshape(-1, 2)
+    is_break = np.array([word == conjunction or not is_word(word) for word in spelt])
+    found = separated_prefixes(pairs, by_token, found, is_break)
     pairs, prefixes = with_prefixes_linked(pairs, by_token, found)
     is_prefix = np.bincount(renumbered[found[:, 1]], minlength=size) > 0
     lemmas = lemma_numbers("".join(brackets.split(word)) for word in spelt[1:])

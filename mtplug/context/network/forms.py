@@ -1,14 +1,13 @@
 """What the target's words are: forms of one lemma, function words, or prefixes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from mtplug.context.network.pairs import BINDS, VERB_DISTANCE, Pairs, linked_places
-from mtplug.context.rows import numbers
-from mtplug.lexicon.brackets import Brackets
-from mtplug.support.arrays import Flags, Numbers
+from mtplug.context.rows import firsts, numbers
+from mtplug.support.arrays import Flags, Ints, Numbers
 
 #: Two forms share so many letters. After those the shorter and the longer have at most so many.
 _ROOT, _SHORT_ENDING, _LONG_ENDING = 4, 3, 6
@@ -43,29 +42,52 @@ def function_words(text: Numbers, verbs: Numbers, size: int) -> Flags:
     return found
 
 
-def learn_brackets(pairs: Pairs, spelt: Sequence[str], is_and: Flags) -> Brackets:
-    """`spelt` are the target's words by number, and `is_and` marks the source's conjunctions."""
+def usual_translation(pairs: Pairs, chosen: Flags) -> int:
+    """The target word that the `chosen` source tokens are most often linked to."""
     _, sources, targets = linked_places(pairs)
-    conjunction = np.bincount(pairs.words[targets[is_and[sources]]], minlength=1).argmax()
-    return Brackets(pairs.target_text, spelt, spelt[int(conjunction)])
+    return int(np.bincount(pairs.words[targets[chosen[sources]]], minlength=1).argmax())
 
 
-def separated_prefixes(
-    pairs: Pairs, places: Numbers, spelt: Sequence[str], brackets: Brackets
-) -> Numbers:
-    """The places among `pairs.words` of each verb and of the prefix that came off it.
+def _binding_verbs(places: Numbers) -> Numbers:
+    """The source tokens that are the verbs of particle verbs."""
+    particles = np.flatnonzero(places[:, BINDS])
+    return numbers(particles - places[particles, VERB_DISTANCE])
 
-    A noun that begins compounds looks like a prefix too, but has a source word of its own.
+
+def _verb_before(at: int, start: int, verbs: Ints, words: Numbers) -> int | None:
+    """The rarest word of the last phrasal verb in `start:at`. `verbs` is -1 for other words."""
+    found = start + np.flatnonzero(verbs[start:at] >= 0)
+    if not len(found):
+        return None
+    own = found[verbs[found] == verbs[found[-1]]]
+    return int(own[words[own].argmax()])
+
+
+def separated_prefixes(pairs: Pairs, places: Numbers, found: Numbers, is_break: Flags) -> Numbers:
+    """Correct the places among `pairs.words` of verbs and their prefixes, by the alignment.
+
+    They were `found` in the target text alone. `is_break` marks the words that part clauses.
     """
-    found = numbers(list(brackets.find(pairs.target_text, spelt))).reshape(-1, 2)
     _, sources, targets = linked_places(pairs)
-    units = np.full(len(pairs.words), -1)
+    units, words = np.full(len(pairs.words), -1), pairs.words
     units[targets] = sources - places[sources, VERB_DISTANCE]
-    of_verb, of_prefix = units[found.T]
-    words = pairs.words[found[:, 1]]
-    bound = np.bincount(words, (of_prefix < 0) | (of_prefix == of_verb))
-    is_prefix = bound >= np.maximum(_LEAST_USES, _BOUND_SHARE * np.bincount(words))
-    return numbers(found[is_prefix[words]])
+    # A noun that begins compounds looks like a prefix too, but has a source word of its own.
+    (of_verb, of_prefix), seen = units[found.T], words[found[:, 1]]
+    bound = np.bincount(seen, (of_prefix < 0) | (of_prefix == of_verb), len(is_break))
+    least = np.maximum(_LEAST_USES, _BOUND_SHARE * np.bincount(seen, minlength=len(is_break)))
+    is_prefix = (bound >= least)[words]
+    verb_of = {prefix: verb for verb, prefix in found[is_prefix[found[:, 1]]].tolist()}
+
+    # The text does not show that so common a verb as `sagte` has a prefix, but its source does.
+    phrasal = np.where(np.isin(units, _binding_verbs(places)) & ~is_prefix, units, -1)
+    opens = is_break[words]
+    opens[firsts(pairs.word_counts)] = True
+    openings = np.flatnonzero(opens)
+    for at in np.flatnonzero(is_prefix & np.roll(opens, -1)).tolist():
+        verb = _verb_before(at, openings[openings.searchsorted(at, "right") - 1], phrasal, words)
+        if verb is not None and units[at] in (-1, units[verb]):
+            verb_of[at] = verb
+    return numbers([(verb, prefix) for prefix, verb in verb_of.items()]).reshape(-1, 2)
 
 
 def with_prefixes_linked(pairs: Pairs, places: Numbers, brackets: Numbers) -> tuple[Pairs, Numbers]:
@@ -83,8 +105,7 @@ def with_prefixes_linked(pairs: Pairs, places: Numbers, brackets: Numbers) -> tu
     prefixes = np.zeros(len(places), np.int32)
     prefixes[units] = pairs.words[prefix_places]
 
-    particles = np.flatnonzero(places[:, BINDS])
-    is_phrasal = np.isin(units, particles - places[particles, VERB_DISTANCE])
+    is_phrasal = np.isin(units, _binding_verbs(places))
     old, new = ~np.isin(targets, prefix_places[is_phrasal]), of_verbs[is_phrasal]
     added = pairs.links[new] + np.outer(gaps[targets[new]], [0, 1])
     owners = np.append(owners[old], owners[new])
