@@ -1,6 +1,6 @@
 """The rows of a sentence's phrases as arrays, and what a context model makes of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Sized
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -26,6 +26,11 @@ def numbers(values: ArrayLike) -> Numbers:
 def firsts(counts: Numbers) -> Numbers:
     """Where each of some runs starts, if they are laid end to end."""
     return numbers(counts.cumsum() - counts)
+
+
+def begins(runs: Iterable[Sized]) -> Numbers:
+    """Where each run starts if they are laid end to end, and where the last ends."""
+    return numbers(np.cumsum([0, *map(len, runs)]))
 
 
 def sum_runs(values: NDArray[np.generic], counts: Numbers) -> Singles:

@@ -12,6 +12,7 @@ from mtplug.entailment.measures import score_rows_on_threads
 from mtplug.entailment.model import Model
 from mtplug.entailment.pairs import word_columns
 from mtplug.support.arrays import Bytes, Ints, Singles
+from mtplug.support.hashing import NO_BYTES, with_byte
 from mtplug.support.kernels import loop
 from mtplug.support.memo import Memo
 
@@ -20,7 +21,6 @@ _LINES = re.compile(rf"(?:{_CELL}\t{_CELL}\n)++")
 _TAB, _NEWLINE, _POINT, _ZERO = b"\t\n.0"
 _DECIMALS = 6
 _SCORE_SIZE = len("\t0.") + _DECIMALS
-_FNV_PRIME = np.uint64(0x100000001B3)
 _CELLS_AT_ONCE = 1 << 16
 
 
@@ -31,12 +31,12 @@ def is_plain(text: str) -> bool:
 
 @loop
 def _find_cells(data: Bytes, starts: Ints, hashes: Ints) -> None:
-    cell, code = 0, np.uint64(1)
+    cell, code = 0, NO_BYTES
     for at in range(len(data)):
-        code = (code ^ np.uint64(data[at])) * _FNV_PRIME
+        code = with_byte(code, data[at])
         if data[at] == _TAB or data[at] == _NEWLINE:
             starts[cell + 1], hashes[cell] = at + 1, code
-            cell, code = cell + 1, np.uint64(1)
+            cell, code = cell + 1, NO_BYTES
 
 
 def _look_up(

@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import chain
 
-import numpy as np
-
 from mtplug.context.network.examples import Examples
 from mtplug.context.network.pieces import STEM, english_stem
 from mtplug.context.network.softmax import Groups
-from mtplug.context.rows import numbers
+from mtplug.context.rows import begins, numbers
 
 #: A verb is offered so many of its own options and of each equivalent's, and so many in all.
 _OWN, _LENT, _MOST = 150, 25, 400
@@ -68,5 +66,4 @@ def widened_groups(examples: Examples) -> tuple[Groups, dict[str, list[int]]]:
         return list(dict.fromkeys(own))
 
     members = list(map(rivals, examples.group_names))
-    begin = numbers(np.cumsum([0, *map(len, members)]))
-    return Groups(begin, numbers(list(chain.from_iterable(members)))), offered
+    return Groups(begins(members), numbers(list(chain.from_iterable(members)))), offered

@@ -13,7 +13,7 @@ from scipy import sparse
 from mtplug.context.network.examples import Examples
 from mtplug.context.network.model import Offers, Prefixes
 from mtplug.context.network.pieces import english_stem
-from mtplug.context.rows import numbers
+from mtplug.context.rows import begins, numbers
 from mtplug.support.arrays import Numbers, Sparse
 
 #: Beside its own uses, a verb counts as having had so many like its equivalents' and like its bare
@@ -49,10 +49,6 @@ def _without_prefix(options: Numbers, examples: Examples) -> Numbers:
     return options
 
 
-def _begins(runs: Sequence[Sequence[object] | Numbers]) -> Numbers:
-    return numbers(np.cumsum([0, *map(len, runs)]))
-
-
 def counted(examples: Examples, offered: Mapping[str, Sequence[int]]) -> tuple[Offers, Prefixes]:
     """Each verb's offers with the odds of their lemmas, and the prefixes that those take."""
     lemmas, size = examples.forms.lemmas, len(examples.forms.lemmas)
@@ -77,6 +73,6 @@ def counted(examples: Examples, offered: Mapping[str, Sequence[int]]) -> tuple[O
         fits.append(meant.data[span][wanted] / total[lemma_of[found]])
     every_odds, every_fit = (np.fromiter(chain(*each), np.float32) for each in (odds, fits))
     return (
-        Offers(_begins(options), np.vstack([stripped[:0], *options]), every_odds),
-        Prefixes(_begins(fitting), np.vstack([numbers([]).reshape(0, 2), *fitting]), every_fit),
+        Offers(begins(options), np.vstack([stripped[:0], *options]), every_odds),
+        Prefixes(begins(fitting), np.vstack([numbers([]).reshape(0, 2), *fitting]), every_fit),
     )

@@ -18,6 +18,7 @@ from mtplug.context.network.ordering import Paths, follow
 from mtplug.context.network.pairs import JUMP, PARTNER, PAST_WORDS
 from mtplug.context.network.priors import counted
 from mtplug.context.network.softmax import Groups, SampledSoftmax
+from mtplug.context.rows import firsts
 from mtplug.io.reading import StrPath
 from mtplug.io.writing import raw_output
 from mtplug.lexicon import Lexicon
@@ -108,7 +109,7 @@ class _Trainer:
             pairs.words,
             _WORD_PULL,
         )
-        self._word_starts = pairs.word_counts.cumsum() - pairs.word_counts
+        self._word_starts = firsts(pairs.word_counts)
         # A rare piece is often hidden, so that the network learns to do without it.
         self._hiding = 0.02 + 1.5 / (examples.piece_uses + 3)
 
@@ -126,7 +127,7 @@ class _Trainer:
         choice_loss, for_choices = self._options.learn(queries, choices, groups, learner)
 
         sentence = np.repeat(np.arange(len(sentences), dtype=np.int32), counts)
-        shifts = self._word_starts[sentences] - (counts.cumsum() - counts)
+        shifts = self._word_starts[sentences] - firsts(counts)
         chosen = np.arange(len(sentence)) + shifts[sentence]
         words, positions = examples.pairs.words[chosen], examples.anchors[chosen] - starts[sentence]
         anchors = positions * len(sentences) + sentence
