@@ -134,16 +134,16 @@ class Brackets:
         for start, final in zip(starts.tolist(), finals.tolist(), strict=True):
             clauses: list[list[tuple[int, str]]] = [[]]
             for at, number in enumerate(text.tokens[start:final].tolist(), start):
-                if self._parts_clauses(word := words[number]):
+                if self.parts_clauses(word := words[number]):
                     clauses.append([])
                 elif is_word(word):
                     clauses[-1].append((at, word))
             yield final, clauses[::-1]
 
-    def _parts_clauses(self, word: str) -> bool:
+    def parts_clauses(self, word: str) -> bool:
         return word == self._conjunction or (not is_word(word) and word not in "-'’")
 
     def _ends_clause(self, text: Segments, words: Sequence[str]) -> NDArray[np.bool_]:
-        ends = np.roll(np.fromiter(map(self._parts_clauses, words), np.bool_)[text.tokens], -1)
+        ends = np.roll(np.fromiter(map(self.parts_clauses, words), np.bool_)[text.tokens], -1)
         ends[text.offsets[1:][text.lengths > 0] - 1] = True
         return ends

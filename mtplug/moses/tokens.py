@@ -1,6 +1,7 @@
 """Moses' tokens: blanks, escapes and factors."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from mtplug.support.errors import InputError
@@ -18,6 +19,7 @@ ESCAPES = {
 _ESCAPE_TABLE = str.maketrans(ESCAPES)
 _UNESCAPES = {escaped: plain for plain, escaped in ESCAPES.items()} | {"@-@": "-"}
 _ESCAPED = re.compile("|".join(_UNESCAPES))
+_ACCENT = re.compile("[\u0300-\u036f]")
 
 
 def escape(text: str) -> str:
@@ -38,6 +40,10 @@ def split_tokens(line: str) -> list[str]:
 def is_word(token: str) -> bool:
     """Whether an unescaped token is more than punctuation."""
     return token[0].isalnum()
+
+
+def without_accents(word: str) -> str:
+    return word if word.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", word))
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ from mtplug.context.rows import firsts, numbers
 from mtplug.lexicon.brackets import Brackets
 from mtplug.moses.alignment import AlignedPair
 from mtplug.moses.table.fields import words_of
-from mtplug.moses.tokens import is_word, unescape
+from mtplug.moses.tokens import unescape
 from mtplug.support.arrays import Flags, Numbers
 from mtplug.tagging import PhrasalVerb
 
@@ -102,10 +102,9 @@ def read_examples(
     )
     spelt = ["-", *map(unescape, vocabulary.words)]
     is_and = numbers(types) == type_numbers.get(SourceType("and"), -1)
-    conjunction = spelt[usual_translation(pairs, is_and)]
-    brackets = Brackets(pairs.target_text, spelt, conjunction)
+    brackets = Brackets(pairs.target_text, spelt, spelt[usual_translation(pairs, is_and)])
     found = numbers(list(brackets.find(pairs.target_text, spelt))).reshape(-1, 2)
-    is_break = np.array([word == conjunction or not is_word(word) for word in spelt])
+    is_break = np.fromiter(map(brackets.parts_clauses, spelt), np.bool_)
     found = separated_prefixes(pairs, by_token, found, is_break)
     pairs, prefixes = with_prefixes_linked(pairs, by_token, found)
     is_prefix = np.bincount(renumbered[found[:, 1]], minlength=size) > 0

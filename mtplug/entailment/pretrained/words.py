@@ -1,6 +1,5 @@
 """A language's commonest words, from wordfreq's lists and simplemma's lemmas."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from itertools import islice
 import regex
 
 from mtplug.entailment.vocabulary import Vocabulary, fold
+from mtplug.moses.tokens import without_accents
 from mtplug.support.errors import InputError
 
 ENGLISH = "en"
@@ -22,7 +22,6 @@ _TRUSTED_ELSEWHERE = 100_000
 _STRAY = 10
 _FAMILIAR_IN_ENGLISH = 3e-6
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
-_ACCENT = regex.compile(r"[\u0300-\u036f]")
 _LEMMATISER_CODES = {"fil": "tl", "sh": "hbs"}
 _ELIDED = ("le", "de", "que", "ne", "se", "ce", "je", "me", "jusque", "lorsque")
 # Moses' tokeniser splits these off.
@@ -85,7 +84,7 @@ class WordList:
                 continue
             # People type `medicament` for `médicament`, which comes earlier, being commoner.
             if lemma := _lemma(form, language) or unaccented.get(form):
-                unaccented.setdefault(_ACCENT.sub("", unicodedata.normalize("NFD", form)), lemma)
+                unaccented.setdefault(without_accents(form), lemma)
             if language == ENGLISH and lemma:
                 is_name, is_gerund = lemma[0].isupper(), form.endswith("ing") and rank < _COMMON
                 lemma = None if is_name or is_gerund else lemma

@@ -1,7 +1,6 @@
 """A translation's words as numbers, and how alike they are spelt."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import islice
@@ -14,7 +13,7 @@ from mtplug.evaluation.metrics.numbering import TokenNumbers
 from mtplug.evaluation.phrasal.learning.aligner import MAX_TOKENS
 from mtplug.evaluation.phrasal.words import target_tokens
 from mtplug.lexicon.brackets import Brackets
-from mtplug.moses.tokens import is_word
+from mtplug.moses.tokens import is_word, without_accents
 from mtplug.support.arrays import Doubles, Ints
 from mtplug.support.segments import Segments
 
@@ -41,12 +40,6 @@ class Translations(NamedTuple):
 
 def segment_of_each(text: Segments) -> Ints:
     return np.repeat(np.arange(len(text.lengths)), text.lengths)
-
-
-def _without_accents(word: str) -> str:
-    if word.isascii():
-        return word
-    return "".join(c for c in unicodedata.normalize("NFD", word) if not "\u0300" <= c <= "\u036f")
 
 
 class Spelling:
@@ -93,7 +86,7 @@ class Spelling:
         for word in words:
             prefix, rest = self._brackets.split(word)
             prefixes.append(self._numbers.numbers.get(prefix, NO_PREFIX))
-            prefix, rest = _without_accents(prefix), _without_accents(rest)
+            prefix, rest = without_accents(prefix), without_accents(rest)
             self.parts.append((prefix, rest))
             stem = prefix + rest[: root_length(prefix)]
             stems.append(self.stem_numbers.setdefault(stem, len(self.stem_numbers)))
