@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtplug.moses.table.fields import read_number
+from mtplug.moses.table.fields import Words, read_number, words_in
 from mtplug.moses.table.scanning import compare_bytes, field_end, line_end, most_lines
 from mtplug.support.arrays import Bytes, Doubles, Ints, Offsets
 from mtplug.support.bitmasks import WINDOW, bytes_between, lowest_bit
@@ -25,7 +25,9 @@ class NBest(NamedTuple):
     """Hypotheses in the order of their sentences, each sentence's best first."""
 
     sentences: Ints
-    texts: list[str]
+    #: The lists as Moses wrote them, and where each hypothesis' words start and end.
+    content: bytes
+    spans: Offsets
     #: By name, the values of each feature as (hypotheses, scores).
     features: dict[str, Doubles]
     totals: Doubles
@@ -33,8 +35,17 @@ class NBest(NamedTuple):
     def lists(self) -> Iterator[tuple[int, slice]]:
         """Each sentence's number, and where its hypotheses lie."""
         starts = np.flatnonzero(np.diff(self.sentences, prepend=-1)).tolist()
-        for start, end in pairwise([*starts, len(self.texts)]):
+        for start, end in pairwise([*starts, len(self.sentences)]):
             yield int(self.sentences[start]), slice(start, end)
+
+    def texts(self, rows: slice | list[int]) -> list[str]:
+        """Some of the hypotheses, without any marks of their segmentation."""
+        marked = (self.content[start:end] for start, end in self.spans[rows].tolist())
+        return [_SEGMENT_MARK.sub(b"", one).decode(errors="replace").strip(" ") for one in marked]
+
+    def words(self) -> Words:
+        """The hashed words of all hypotheses, which must have no such marks."""
+        return words_in(np.frombuffer(self.content, np.uint8), *self.spans.T.copy())
 
 
 @helper
@@ -119,12 +130,11 @@ def read_nbest(lists: bytes, weights: Mapping[str, Sized]) -> NBest:
         raise MtplugError(
             f"hypothesis {rows + 1} of Moses' n-best list is cut off or lacks a feature."
         )
-    texts = b"\n".join(map(lists.__getitem__, map(slice, *spans[:rows].T.tolist())))
-    lines = _SEGMENT_MARK.sub(b"", texts).decode(errors="replace").split("\n")[:rows]
     *features, totals = np.split(values[:rows], np.cumsum(widths, dtype=int), axis=1)
     return NBest(
         sentences[:rows],
-        [line.strip(" ") for line in lines],
+        lists,
+        spans[:rows],
         dict(zip(places, features, strict=True)),
         totals[:, 0],
     )

@@ -28,6 +28,24 @@ def paired(hashes: Ints, numbers: Ints | Numbers) -> Ints:
     return hashes + (numbers.astype(np.uint64) * _GOLDEN_RATIO).view(np.int64)
 
 
+@loop
+def _hash_runs(values: Ints, counts: Numbers, hashes: Ints) -> None:
+    at = 0
+    for run in range(len(counts)):
+        code = NO_BYTES
+        for _ in range(counts[run]):
+            code = (code ^ np.uint64(values[at])) * _GOLDEN_RATIO
+            code, at = code ^ code >> np.uint64(32), at + 1
+        hashes[run] = code
+
+
+def run_hashes(values: Ints, counts: Numbers) -> Ints:
+    """One hash for each run of `counts` values."""
+    hashes = np.empty(len(counts), np.int64)
+    _hash_runs(values, counts, hashes)
+    return hashes
+
+
 @inlined
 def _search(keys: Ints, slots: Numbers, bits: int, key: int) -> int:
     slot = np.int64(slot_of(key, bits))

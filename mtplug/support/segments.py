@@ -33,6 +33,12 @@ class Segments(NamedTuple):
         offsets = self.offsets[start : stop + 1]
         return Segments(self.tokens[offsets[0] : offsets[-1]], offsets - offsets[0])
 
+    def take(self, numbers: Ints) -> "Segments":
+        """The segments with these numbers, in their order."""
+        lengths = self.lengths[numbers]
+        shifts = np.repeat(self.offsets[1:][numbers] - np.cumsum(lengths), lengths)
+        return Segments.of(self.tokens[np.arange(len(shifts)) + shifts], lengths)
+
     def select(self, chosen: Flags) -> "Segments":
         """The segments that a mask chooses."""
         return Segments.of(self.tokens[np.repeat(chosen, self.lengths)], self.lengths[chosen])

@@ -15,7 +15,7 @@ def test_numbers_are_read_as_python_reads_them(rows):
     lines = (f"{n} ||| é ||| A= {a} {b} ||| {total}" for n, (a, b, total) in enumerate(rows))
     found = read_nbest("\n".join(lines).encode(), {"A": [0, 0]})
     assert found.sentences.tolist() == list(range(len(rows)))
-    assert found.texts == ["é"] * len(rows)
+    assert found.texts(slice(None)) == ["é"] * len(rows)
     values = np.column_stack([found.features["A"], found.totals])
     assert values == pytest.approx(np.array(rows, float), rel=1e-14, abs=1e-280)
 

@@ -33,7 +33,9 @@ class WordCounts(NamedTuple):
 
     @classmethod
     def of(cls, sums: Doubles) -> "WordCounts":
-        return cls(sums[..., 0], sums[..., 1], *np.split(sums[..., 2:], 3, axis=-1))
+        orders = (sums.shape[-1] - 2) // 3
+        by_order = (sums[..., start : start + orders] for start in range(2, sums.shape[-1], orders))
+        return cls(sums[..., 0], sums[..., 1], *by_order)
 
     @property
     def length(self) -> Doubles:

@@ -9,7 +9,7 @@ from mtplug.moses.table.batch import Batch
 from mtplug.moses.table.scanning import field_end, line_end, most_lines
 from mtplug.support.arrays import Bytes, Doubles, Flags, Ints, Numbers, Offsets
 from mtplug.support.hashing import NO_BYTES, with_byte
-from mtplug.support.kernels import helper, kernel, loop
+from mtplug.support.kernels import helper, loop
 
 BARS = len("|||")
 _TAB, _SPACE, _PIPE, _AMPERSAND, _MINUS, _POINT, _ZERO, _NINE, _E, _I = b"\t |&-.09ei"
@@ -40,13 +40,9 @@ class Lines(NamedTuple):
     targets: Ints
 
 
-@kernel
-def _read_words(
-    data: Bytes, starts: Offsets, ends: Offsets, factor: int, most: int
-) -> tuple[Numbers, Ints, Flags]:
-    counts = np.empty(len(starts), np.int32)
-    hashes, is_long = np.empty(most, np.int64), np.empty(most, np.bool_)
-    count = 0
+@loop
+def _read_words(data: Bytes, starts: Offsets, ends: Offsets, factor: int, words: Words) -> int:
+    (counts, hashes, is_long), count = words, 0
     for text in range(len(starts)):
         at, end, first = starts[text], ends[text], count
         while at < end:
@@ -65,24 +61,28 @@ def _read_words(
                 count += 1
             at += 1
         counts[text] = count - first
-    return counts, hashes[:count], is_long[:count]
+    return count
 
 
-def _words(data: Bytes, starts: Offsets, ends: Offsets, factor: int) -> Words:
-    return Words(*_read_words(data, starts, ends, factor, (ends - starts + 1).sum() // 2))
+def words_in(data: Bytes, starts: Offsets, ends: Offsets, factor: int = 0) -> Words:
+    """The words of some byte ranges, by one of their factors."""
+    most = (ends - starts + 1).sum() // 2
+    room = Words(np.empty(len(starts), np.int32), np.empty(most, np.int64), np.empty(most, bool))
+    count = _read_words(data, starts, ends, factor, room)
+    return Words(room.counts, room.hashes[:count], room.is_long[:count])
 
 
 def target_words(batch: Batch) -> Words:
     """The words of each row's target, by the factor that holds their text."""
     factor = batch.target_factors.text or 0
-    return _words(batch.data, batch.target_starts, batch.target_ends, factor)
+    return words_in(batch.data, batch.target_starts, batch.target_ends, factor)
 
 
 def words_of(texts: Sequence[str]) -> Words:
     """The words of some texts, hashed as `target_words` would."""
     encoded = [text.encode(errors="surrogateescape") for text in texts]
     bounds = np.cumsum([0, *map(len, encoded)])
-    return _words(np.frombuffer(b"".join(encoded), np.uint8), bounds[:-1], bounds[1:], 0)
+    return words_in(np.frombuffer(b"".join(encoded), np.uint8), bounds[:-1], bounds[1:])
 
 
 @helper

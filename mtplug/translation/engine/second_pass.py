@@ -34,13 +34,13 @@ class SecondPass:
             change = np.subtract(self.weights[name], np.array(first_weights.get(name, 0), float))
             scores += (values * change).sum(axis=1)
         best = {index: own.start + int(scores[own].argmax()) for index, own in found.lists()}
-        return {index: split_tokens(found.texts[at]) for index, at in best.items()}
+        return dict(zip(best, map(split_tokens, found.texts([*best.values()])), strict=True))
 
 
 def rescored(lists: NBest, rescorers: Sequence[Rescorer | None]) -> NBest:
     """The lists with one more feature, which is 0 for a sentence that has no rescorer."""
-    values = np.zeros((len(lists.texts), RESCORER_WIDTH))
+    values = np.zeros((len(lists.sentences), RESCORER_WIDTH))
     for index, own in lists.lists():
         if rescorer := rescorers[index]:
-            values[own] = rescorer.scores(lists.texts[own])
+            values[own] = rescorer.scores(lists.texts(own))
     return lists._replace(features=lists.features | {RESCORER: values})

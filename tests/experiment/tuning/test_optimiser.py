@@ -69,7 +69,7 @@ def test_sparse_features_segment_marks_and_further_fields_are_passed_over():
     lists = b"0 ||| a |0-0| |1-1| b |2-3|  ||| A= 1 2 w_a= 1 B= 3 ||| -4 ||| 0-0\n"
     lists += b"1 |||  ||| A= 5 6 B= 7 ||| -8\n"
     found = read_nbest(lists, {"A": [0, 0], "B": [0]})
-    assert found.texts == ["a b", ""]
+    assert found.texts([0, 1]) == ["a b", ""]
     assert np.hstack([*found.features.values(), found.totals[:, None]]).tolist() == [
         [1, 2, 3, -4],
         [5, 6, 7, -8],
