@@ -19,7 +19,7 @@ from mtplug.io.folders import atomic_directory
 from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath, read_lines
 from mtplug.support.errors import InputError
-from mtplug.translation.engine.engine import tuned_config
+from mtplug.translation.engine.weighting import tuned_config
 from mtplug.translation.system import INDEX, INI, MANIFEST, RECASER, SECOND_PASS, System, TextForm
 from mtplug.translation.text.recasing import Recaser
 from mtplug.version import __version__

@@ -286,13 +286,16 @@ class _Planner:
         )
 
     def translation(self, name: str, run: int, part: Part) -> Step:
-        return self._add(
-            f"output/{name}/{run}/{part}",
+        runs = range(1, self.experiment.runs_by_setup[name] + 1)
+        decoded = self._add(
+            f"decoded/{name}/{part}",
             "decoding.translate",
             engine=self.engine(parse_setup(name)),
-            tuned=self.tuning(name, run),
+            tunings=[self.tuning(name, number) for number in runs],
             text=self.text(PLAIN, part),
         )
+        folder = f"output/{name}/{run}/{part}"
+        return self._add(folder, "decoding.take_run", decoded=decoded, run=run)
 
     def report(self, part: Part) -> Step:
         runs = {name: range(1, n + 1) for name, n in self.experiment.runs_by_setup.items()}

@@ -90,6 +90,7 @@ def test_monolingual_text_trains_no_table_again(corpus, write_config):
         "engines",
         "rows",
         "tuned",
+        "decoded",
         "output",
         "report",
     }

@@ -12,7 +12,7 @@ from mtplug.moses import MosesConfig, read_weights
 from mtplug.support.errors import InputError
 from mtplug.translation.engine.answers import Phrase, read_answer
 from mtplug.translation.engine.assembly import lack_for_context, suits_moses2
-from mtplug.translation.engine.decoder import Answer
+from mtplug.translation.engine.decoder import Answer, Decoder
 from mtplug.translation.engine.engine import Engine
 from mtplug.translation.engine.probing import binarise
 from mtplug.translation.engine.second_pass import SecondPass
@@ -82,6 +82,25 @@ def test_any_batching_gives_the_same_lines(make_system):
         assert together == [next(one.translate([line])).words for line in lines]
     assert together[:3] == [["ils", "annulent", "la", "réunion", "."], [], ["zork"]]
     assert together[3:] == [together[0] * 50, []]
+
+
+def test_several_runs_share_rows_but_each_has_its_own_weights(make_system, tmp_path, monkeypatch):
+    system, runs, run = make_system(), [tmp_path / weight for weight in "123"], Decoder.run
+    for tuned in runs:
+        tuned.mkdir()
+        ini = (system / "moses.ini").read_text().replace("LR= 0.3", f"LR= {tuned.name}")
+        (tuned / "moses.ini").write_text(ini)
+
+    def showing_the_weight(decoder, folder, *arguments):
+        weight = read_weights(MosesConfig.read(folder / "moses.ini"))["LR"][0]
+        answer = run(decoder, folder, *arguments)
+        return answer._replace(output=answer.output.replace(b"ils", weight.encode()))
+
+    monkeypatch.setattr(Decoder, "run", showing_the_weight)
+    with Engine(system, threads=2, tuned=runs) as engine:
+        found = list(engine.translate_by_each(["they", "", "the they"], False, None))
+    texts = [[" ".join(one.words) for one in line] for line in found]
+    assert texts == [["1", "2", "3"], ["", "", ""], ["la 1", "la 2", "la 3"]]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Translating prepared lines with a system, in batches that each get a Moses run of their own."""
 
-import json
 import shutil
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,24 +11,21 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from threadpoolctl import threadpool_limits
 
-from mtplug.io.reading import StrPath, read_text
+from mtplug.io.reading import StrPath
 from mtplug.moses.config.ini import MosesConfig
-from mtplug.moses.config.weights import read_weights, write_all_weights
 from mtplug.support.errors import InputError
 from mtplug.support.threads import available_cores
 from mtplug.tagging import PhrasalVerb
 from mtplug.translation.engine.answers import LostSentenceError, Phrase, read_answer, trace_options
 from mtplug.translation.engine.columns import Columns
 from mtplug.translation.engine.decoder import Decoder, is_chart, moses_file, takes_xml
-from mtplug.translation.engine.rows import INPUT, RowBuilder
-from mtplug.translation.engine.second_pass import SecondPass
+from mtplug.translation.engine.rows import INPUT, RowBuilder, Rows
 from mtplug.translation.engine.sentences import Sentence
-from mtplug.translation.system import FILES, INI, SECOND_PASS, System
+from mtplug.translation.engine.weighting import FirstPass, Weighting
+from mtplug.translation.system import FILES, INI, System
 
 if TYPE_CHECKING:
-    from mtplug.context.rows import Rescorer
-
-    Rescorers = Sequence[Rescorer | None]
+    from mtplug.translation.engine.rows import Rescorers
 
 #: Plain rows are shared by a batch's sentences. Context rows are not, and grow with the batch.
 _BATCH_TOKENS, _CONTEXT_BATCH_TOKENS = 25_000, 2_500
@@ -64,22 +60,8 @@ class _Part:
     pvs: Sequence[PhrasalVerb]
 
 
-class _FirstPass(NamedTuple):
-    """Moses' translations of a batch and, for a second pass, its n-best lists."""
-
-    translations: list[list[Phrase]]
-    lists: bytes
-
-
-def tuned_config(system: Path, tuned: Path) -> MosesConfig:
-    """A system's moses.ini with the weights of the moses.ini in another folder."""
-    config = MosesConfig.read(system / INI)
-    write_all_weights(config, read_weights(MosesConfig.read(tuned / INI)))
-    return config
-
-
 class Engine:
-    """A system's rows and decoder. `tuned` is a folder with weights to use instead of its own."""
+    """A system's rows and decoder. `tuned` are folders with weights to use instead of its own."""
 
     def __init__(
         self,
@@ -87,14 +69,12 @@ class Engine:
         *,
         moses: StrPath | None = None,
         threads: int | None = None,
-        tuned: Path | None = None,
+        tuned: Sequence[Path] = (),
     ) -> None:
         self.folder = Path(folder).absolute()
         self.system = System.read(Path(folder))
-        self.config = tuned_config(self.folder, tuned or self.folder)
-        self._second_pass = None
-        if (file := (tuned or self.folder) / SECOND_PASS).exists():
-            self._second_pass = SecondPass(**json.loads(read_text(file)))
+        self._weightings = [Weighting.read(self.folder, one) for one in tuned or [self.folder]]
+        self.config = self._weightings[0].config
         self.columns = Columns(self.folder, self.system)
         self.xml = takes_xml(self.config)
         self._moses, self._threads = moses, threads or available_cores()
@@ -116,7 +96,9 @@ class Engine:
     def write_batch(self, lines: Iterable[str], folder: Path) -> "Rescorers":
         """Write all that Moses needs to translate these lines, each in one piece, in `folder`."""
         sentences = [(0, Sentence.parse(line, self.xml)) for line in lines]
-        return self._write(self._parts(sentences, explain=False), folder)
+        rows = self._rows.build([part.sentence for part in self._parts(sentences, explain=False)])
+        self._write(rows, self.config, folder)
+        return rows.rescorers
 
     def translate(
         self,
@@ -127,15 +109,22 @@ class Engine:
         first_line: int = 1,
     ) -> Iterator[Decoded]:
         """Yield a translation for each line. An error names `path` and counts from `first_line`."""
-        number, current = None, Decoded()
-        for part, phrases in self._decode(self._batches(lines, first_line), explain, path):
-            if part.line != number and number is not None:
-                yield current
-                current = Decoded()
-            number = part.line
-            current.words += self._finish([word for phrase in phrases for word in phrase.words])
-            current.verbs += [self._trace(pv, part, phrases) for pv in part.pvs if explain]
-        if number is not None:
+        return (each[0] for each in self.translate_by_each(lines, explain, path, first_line))
+
+    def translate_by_each(
+        self, lines: Iterable[str], explain: bool, path: StrPath | None, first_line: int = 1
+    ) -> Iterator[list[Decoded]]:
+        """Yield each line's translations, one for each `tuned` folder. These share their rows."""
+        number, current = None, list[Decoded]()
+        for part, answers in self._decode(self._batches(lines, first_line), explain, path):
+            if part.line != number:
+                if current:
+                    yield current
+                number, current = part.line, [Decoded() for _ in answers]
+            for decoded, phrases in zip(current, answers, strict=True):
+                decoded.words += self._finish([word for one in phrases for word in one.words])
+                decoded.verbs += [self._trace(pv, part, phrases) for pv in part.pvs if explain]
+        if current:
             yield current
 
     def _batches(self, lines: Iterable[str], first: int) -> Iterator[list[tuple[int, Sentence]]]:
@@ -166,32 +155,37 @@ class Engine:
             parts.append(_Part(line, given, new, places, pvs))
         return parts
 
-    def _write(self, parts: Sequence[_Part], folder: Path) -> "Rescorers":
-        (folder / INI).write_bytes(bytes(self.config))
+    def _write(self, rows: Rows, config: MosesConfig, folder: Path) -> None:
+        (folder / INI).write_bytes(bytes(config))
         # Through this link, the system's own path may hold what a moses.ini cannot.
         (folder / FILES).symlink_to(self.folder / FILES)
-        return self._rows.write([part.sentence for part in parts], folder)
+        self._rows.write(rows, config, folder)
 
     def _decode(
         self, batches: Iterable[list[tuple[int, Sentence]]], explain: bool, path: StrPath | None
-    ) -> Iterator[tuple[_Part, list[Phrase]]]:
+    ) -> Iterator[tuple[_Part, Sequence[list[Phrase]]]]:
         """Build the next batch's rows while earlier ones are decoded, each by one thread.
 
         Those threads only wait for Moses. Python in several would be slower than in one.
         """
         decoder = Decoder(self.program(), self.system.pop_limit)
-        pending: deque[tuple[list[_Part], Rescorers, Future[_FirstPass]]] = deque()
+        most_waiting = 2 * max(self._threads, len(self._weightings))
+        pending: deque[tuple[list[_Part], Rescorers, list[Future[FirstPass]]]] = deque()
 
-        def oldest() -> Iterator[tuple[_Part, list[Phrase]]]:
-            parts, rescorers, job = pending.popleft()
+        def oldest() -> Iterator[tuple[_Part, Sequence[list[Phrase]]]]:
+            parts, rescorers, jobs = pending.popleft()
             try:
-                found = iter(self._choose_again(job.result(), rescorers))
+                found = [
+                    iter(weighting.choose_again(job.result(), rescorers))
+                    for weighting, job in zip(self._weightings, jobs, strict=True)
+                ]
             except LostSentenceError as error:
                 problem = f"{decoder.program.name} did not translate this line: {error}"
                 remedy = "check that this Moses runs, and has enough memory"
                 line = [part.line for part in parts if part.sentence.words][error.index]
                 raise InputError(problem, path=path or "input", line=line, remedy=remedy) from None
-            return ((part, next(found) if part.sentence.words else []) for part in parts)
+            for part in parts:
+                yield part, [next(each) if part.sentence.words else [] for each in found]
 
         with (
             TemporaryDirectory(prefix="mtplug-") as scratch,
@@ -201,42 +195,36 @@ class Engine:
         ):
             try:
                 for batch in batches:
-                    parts, folder = self._parts(batch, explain), Path(mkdtemp(dir=scratch))
-                    full = [part for part in parts if part.sentence.words]
-                    rescorers = self._write(full, folder)
-                    pending.append(
-                        (parts, rescorers, pool.submit(self._run, decoder, folder, full))
-                    )
-                    while pending and (pending[0][-1].done() or len(pending) > 2 * self._threads):
+                    parts, jobs = self._parts(batch, explain), []
+                    full = [part.sentence for part in parts if part.sentence.words]
+                    rows = self._rows.build(full)
+                    for weighting in self._weightings:
+                        self._write(rows, weighting.config, folder := Path(mkdtemp(dir=scratch)))
+                        jobs.append(pool.submit(self._run, decoder, weighting, folder, full))
+                    pending.append((parts, rows.rescorers, jobs))
+                    while pending and (
+                        pending[0][-1][-1].done() or len(pending) * len(jobs) > most_waiting
+                    ):
                         yield from oldest()
                 while pending:
                     yield from oldest()
             finally:
                 decoder.stop()
 
-    def _run(self, decoder: Decoder, folder: Path, parts: Sequence[_Part]) -> _FirstPass:
+    def _run(
+        self, decoder: Decoder, weighting: Weighting, folder: Path, sentences: Sequence[Sentence]
+    ) -> FirstPass:
         """From a batch's folder, which it removes, to its translations."""
         options = ["-threads", "1", *trace_options(is_chart(self.config))]
-        if second := self._second_pass:
+        if second := weighting.second_pass:
             options += ["-n-best-list", _LISTS, str(second.nbest), "distinct"]
-        found = _FirstPass([], b"")
-        if parts:
+        found = FirstPass([], b"")
+        if sentences:
             answer = decoder.run(folder, Path(INI), folder / INPUT, options)
-            translations = read_answer(answer, [part.sentence for part in parts], folder)
-            found = _FirstPass(translations, (folder / _LISTS).read_bytes() if second else b"")
+            translations = read_answer(answer, sentences, folder)
+            found = FirstPass(translations, (folder / _LISTS).read_bytes() if second else b"")
         shutil.rmtree(folder)
         return found
-
-    def _choose_again(self, first: _FirstPass, rescorers: "Rescorers") -> list[list[Phrase]]:
-        translations, lists = first
-        if self._second_pass and lists:
-            winners = self._second_pass.winners(lists, rescorers, read_weights(self.config))
-            for index, words in winners.items():
-                own = [word for phrase in translations[index] for word in phrase.words]
-                if words != own and (rescorer := rescorers[index]):
-                    sources = rescorer.sources(" ".join(words))
-                    translations[index] = list(map(Phrase, ([w] for w in words), sources))
-        return translations
 
     def _finish(self, words: list[str]) -> list[str]:
         if self.system.rewrite != "joined":

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from isal.igzip_lib import IsalError
 
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from mtplug.context.rows import Rescorer
     from mtplug.context.stage import Found, Lookup
 
+    Rescorers = Sequence[Rescorer | None]
+
 INPUT = "input.txt"
 
 
@@ -35,6 +37,14 @@ INPUT = "input.txt"
 class _Table:
     component: Component
     index: IndexedTable
+
+
+class Rows(NamedTuple):
+    """A batch's input and tables, and the context stage's rescorer for each sentence, if any."""
+
+    input: bytes
+    tables: list[bytes]
+    rescorers: "Rescorers"
 
 
 class RowBuilder:
@@ -48,7 +58,7 @@ class RowBuilder:
         self._tables = [
             _Table(components[name], IndexedTable(self._store, name)) for name in system.indexed
         ]
-        self._is_chart, self._weights = is_chart(config), read_weights(config)
+        self._is_chart = is_chart(config)
         self._longest = int(config.value("max-phrase-length", "0")) or None
         # Here moses2 has no use for word alignments or counts.
         self._bare = system.program == "moses2" and not (self._is_chart or takes_xml(config))
@@ -68,8 +78,7 @@ class RowBuilder:
             problem, remedy = f"in the model's phrase table, {error.problem}", error.remedy
             raise InputError(problem, path=self._path, remedy=remedy) from None
 
-    def write(self, sentences: Sequence[Sentence], folder: Path) -> "Sequence[Rescorer | None]":
-        """Return the context stage's rescorer for each sentence, if there is a stage."""
+    def build(self, sentences: Sequence[Sentence]) -> Rows:
         words, rescorers = [sentence.words for sentence in sentences], []
         with self._lock, self._blaming_the_index():
             if stage := self._columns.stage:
@@ -79,13 +88,18 @@ class RowBuilder:
                 tables = [made.table, made.reordering]
             else:
                 tables = self._plain(sentences)
-            for table, text in zip(self._tables, tables, strict=False):
-                if table.component.is_table:
-                    text = untie(text, table.component.name, self._weights, bare=self._bare)
-                (folder / table.component.get("path")).write_bytes(text)
         lines = map(Sentence.marked_up, sentences, words)
-        (folder / INPUT).write_bytes("".join(f"{line}\n" for line in lines).encode())
-        return rescorers
+        return Rows("".join(f"{line}\n" for line in lines).encode(), tables, rescorers)
+
+    def write(self, rows: Rows, config: MosesConfig, folder: Path) -> None:
+        """Write a batch for the weights of `config`, on which its ties depend."""
+        weights = read_weights(config)
+        for table, text in zip(self._tables, rows.tables, strict=False):
+            if table.component.is_table:
+                with self._blaming_the_index():
+                    text = untie(text, table.component.name, weights, bare=self._bare)
+            (folder / table.component.get("path")).write_bytes(text)
+        (folder / INPUT).write_bytes(rows.input)
 
     def _plain(self, sentences: Sequence[Sentence]) -> list[bytes]:
         # Tables on the same factors hold the same phrases, so a reordering table needs no search.
