@@ -95,12 +95,12 @@ def _reason(flags: int, has_object: bool, confidence: float, is_selected: bool) 
     if confidence < RELATED_THRESHOLD:
         return Reason.DETACHED
     is_expression = flags & entries.EXPRESSION != 0
+    if is_selected and flags & entries.AFTER_OBJECT and not is_expression:
+        has_object = False  # It is in its right place.
     is_displaced = has_object and flags & entries.SEPARABLE != 0  # `passed a law on trade`
     if not is_expression and (is_displaced or not flags & entries.PREPOSITIONAL):
         return Reason.FREE_PREPOSITION
-    # An idiom keeps its words together: `make a doll for` is not `make for`.
-    may_split = is_selected and not flags & (entries.EXPRESSION | entries.IDIOMATIC)
-    if has_object and flags & entries.INSEPARABLE and not may_split:
+    if has_object and flags & entries.INSEPARABLE:
         return Reason.INSEPARABLE
     return Reason.LIKELY
 
@@ -135,7 +135,7 @@ def _decide(
         elif is_adverb:
             reason = Reason.LIKELY
         else:
-            is_selected = is_distilled and preposition > AFTER_OBJECT_THRESHOLD
+            is_selected = is_distilled and confidence > AFTER_OBJECT_THRESHOLD
             reason = _reason(flags, has_object, confidence, is_selected)
             if reason != Reason.LIKELY and tokens[verb]["class"] > classes.AUXILIARY:
                 reason = Reason.NO_VERB
@@ -185,17 +185,30 @@ def _claim(candidates: Candidates, order: Offsets, taken: Flags, verdicts: Verdi
                 taken[word] = True
 
 
-def drop_overlaps(proposal: Proposal, verdicts: Verdicts) -> None:
+def means_again(proposal: Proposal, verdicts: Verdicts, back: int) -> Flags:
+    """Whether a candidate is the word `back` before another particle, as in `turn it back on`."""
+    firsts = proposal.candidates["first"]
+    is_adverb = np.zeros(len(proposal.tokens), np.bool_)
+    is_adverb[firsts[(verdicts.kinds == PARTICLE) | (verdicts.kinds == LITERAL)]] = True
+    found: Flags = (proposal.tokens["word"][firsts] == back) & is_adverb[firsts + 1]
+    return found
+
+
+def drop_overlaps(proposal: Proposal, verdicts: Verdicts, gives_way: Flags) -> None:
     """Where accepted candidates share a word, keep the earliest kind, or else the likeliest."""
     rows = np.flatnonzero(verdicts.kinds != REJECTED)
-    order = rows[np.lexsort((-verdicts.confidence[rows], verdicts.kinds[rows]))]
+    order = rows[np.lexsort((-verdicts.confidence[rows], verdicts.kinds[rows], gives_way[rows]))]
     _claim(proposal.candidates, order, np.zeros(len(proposal.tokens), np.bool_), verdicts)
 
 
 def keep_lexicalised(verdicts: Verdicts, flags: Numbers, strict_probabilities: Scores) -> None:
-    """Reject what the strict weights and the lexicon take for a free combination."""
+    """Reject what the strict weights and the lexicon take for a free combination.
+
+    An adverb that is kept is part of an expression, and so no longer literal: `the alarm went off`.
+    """
     factors = np.where(flags & entries.IDIOMATIC, IDIOM_FACTOR, 1)
     factors[verdicts.kinds == PARTICLE] *= PARTICLE_FACTOR
     free = strict_probabilities[:, UNRELATED]
     is_free = factors * (1 - free) < STRICT_ODDS * free
     verdicts.reject(is_free & (verdicts.kinds != REJECTED), Reason.NOT_LEXICALISED)
+    verdicts.kinds[verdicts.kinds == LITERAL] = PARTICLE

@@ -154,9 +154,12 @@ class Tagger:
             self._scorer.rescore(proposal, described.flags, probabilities, model.network)
         is_distilled = model.network is not None
         verdicts = decision.decide(proposal, described, probabilities, phrases, is_distilled)
+        gives_way = decision.means_again(
+            proposal, verdicts, self.matcher.vocabulary.numbers["back"]
+        )
         if loosened:
             verdicts.reject(~loosened.restore(candidates), Reason.DETACHED)
-        decision.drop_overlaps(proposal, verdicts)
+        decision.drop_overlaps(proposal, verdicts, gives_way)
         if self.strict:
             strictly = described.probabilities(model.strict_weights)
             decision.keep_lexicalised(verdicts, described.flags, strictly)

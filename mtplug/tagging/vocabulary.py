@@ -1,7 +1,7 @@
 """Numbering words, so that all the spellings of a word, escaped or not, share a number."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, filterfalse
 
 import numpy as np
 
@@ -38,7 +38,7 @@ class Vocabulary:
     def __init__(self, known: Sequence[str] = RESERVED, further: Iterable[str] = ()) -> None:
         self.words = list(dict.fromkeys(chain(known, further, _SYMBOLS, _MARKS)))
         self.numbers = dict(zip(self.words, range(len(self.words)), strict=True))
-        unusual = [word for word in self.words if not (word.isalpha() and word.isascii())]
+        unusual = [*filterfalse(str.isalpha, self.words), *filterfalse(str.isascii, self.words)]
         self.stops = np.zeros(len(self.words), np.bool_)
         self.stops[[scanning.CUT, scanning.BOUNDARY, scanning.PUNCTUATION]] = True
         self.stops[[self.numbers[word] for word in unusual if is_punctuation(word)]] = True

@@ -10,7 +10,7 @@ from mtplug.moses.tokens import Factors, split_tokens
 from mtplug.support.errors import InputError
 from mtplug.tagging import PhrasalVerb, Tagger
 
-TAGGER = Tagger()
+TAGGER, STRICT = Tagger(), Tagger(strict=True)
 WORDS = "we called call put took it the meeting off up with in on , and [X][X] @-@ \ufeff \r é|x"
 sentences = st.lists(st.sampled_from(WORDS.split(" ")), max_size=14).map(" ".join)
 
@@ -36,6 +36,8 @@ def lemmas(text, tagger=TAGGER, phrases=False):
         ("it depends heavily on you .", "depend on", "prepositional", 1, (3,)),
         ("the report is based on facts .", "base on", "prepositional", 3, (4,)),
         ("he fell off the bike .", "fall off", "prepositional", 1, (2,)),
+        ("we get off the train here .", "get off", "prepositional", 1, (2,)),
+        ("they turned it into a park .", "turn into", "prepositional", 1, (3,)),
         ("she came back yesterday .", "come back", "literal", 1, (2,)),
         ("it 's time to go back home .", "go back", "literal", 4, (5,)),
         ("please sit down here .", "sit down", "particle", 1, (2,)),
@@ -66,10 +68,29 @@ def test_finds_in_sentences(sentence, lemma, kind, verb, particles):
         "they let me go to the concert .",
         "my uncle lives down there .",
         "she made a pot of coffee .",
+        "she made a doll for her sister .",
+        "they respected sunday as a day off",
+        "at a recent meeting with the authorities",
     ],
 )
 def test_finds_nothing_in_sentences(sentence):
     assert TAGGER.tag(sentence) == []
+
+
+@pytest.mark.parametrize(
+    ("sentence", "lemma"),
+    [
+        ("Why don't you put your clothes back on?", "put on"),
+        ("turn it back on .", "turn on"),
+        ("put it back on the shelf .", "put back"),
+        ("they talked the child out of it .", "talk out of"),
+        ("stop showin off", "showin off"),
+        ("tom took a week off .", "take off"),
+        ("Don't listen to her.", "listen to"),
+    ],
+)
+def test_finds_the_right_lemma(sentence, lemma):
+    assert lemmas(sentence) == [lemma]
 
 
 @pytest.mark.parametrize(
@@ -132,7 +153,14 @@ def test_unlisted_verbs_can_be_turned_off():
 def test_strict_keeps_expressions_and_drops_free_combinations():
     sentence = "we looked for a way to deal with it ."
     assert lemmas(sentence) == ["look for", "deal with"]
-    assert lemmas(sentence, Tagger(strict=True)) == ["deal with"]
+    assert lemmas(sentence, STRICT) == ["deal with"]
+
+
+@given(sentences | st.just("then the alarm went off and the manager came over ."))
+def test_what_strict_keeps_is_never_literal(line):
+    kept = STRICT.tag(line)
+    assert {pv[2:] for pv in kept} <= {pv[2:] for pv in TAGGER.tag(line)}
+    assert "literal" not in {pv.kind for pv in kept}
 
 
 @pytest.mark.parametrize(("idiomatic", "expected"), [(True, ["come across"]), (False, [])])

@@ -19,6 +19,7 @@ PREPOSITIONAL = 1 << 11
 MAY_BE_ADVERB = 1 << 12  # The first particle can be one, whatever the properties say.
 ENDS_PHRASE = 1 << 13  # In the table phrase `hand the report in`, nothing need follow.
 IDIOMATIC = 1 << 14  # The lexicon does not say otherwise.
+AFTER_OBJECT = 1 << 15  # Its preposition may follow an object: `deprive them of`.
 
 # `go to school`, `is in Brussels`: listed for some idiom, but nearly always a free combination.
 _LIGHT_VERBS = frozenset(
@@ -29,6 +30,7 @@ _ADJUNCT_VERBS = _LIGHT_VERBS.union(
     "allow ask build give hold keep lead leave make play put see set show vote work write".split()  # noqa: SIM905
 )
 _PLAIN_PREPOSITIONS = frozenset({"at", "by", "for", "in", "on", "to"})
+_OF_RESULT = (["into"], ["out", "of"])  # `turn it into`, `talk him out of`
 
 
 def _is_prepositional(entry: Entry, verb: str, rest: list[str]) -> bool:
@@ -39,7 +41,7 @@ def _is_prepositional(entry: Entry, verb: str, rest: list[str]) -> bool:
         return False
     if rest[0] == "in":  # It starts so many adjuncts that silence in the lexicon is not enough.
         return entry.separable is False and entry.transitive is not False
-    if rest[0] == "on" and entry.separable:  # `build on` may be one too, but hardly `put on`
+    if rest[0] in ("on", "off") and entry.separable:  # `get off` may be one too, but not `put on`
         return bool(entry.intransitive)
     if rest[0] == "by" or rest[0] in particles.ADVERBS:
         return not entry.separable and entry.transitive is not False
@@ -57,6 +59,9 @@ def _flags(entry: Entry) -> int:
         may_be_adverb and not (never_adverb and not rest[1:])
     )
     ends_phrase = first in particles.ADVERBS or verb not in _ADJUNCT_VERBS
+    # Most idioms keep their words together, so that `make a doll for` is not `make for`.
+    is_plain = entry.idiomatic is False and entry.separable is False
+    after_object = is_plain or rest in _OF_RESULT
     return (
         LISTED
         | (SEPARABLE if entry.separable else 0)
@@ -64,6 +69,7 @@ def _flags(entry: Entry) -> int:
         | (TRANSITIVE if entry.transitive else 0)
         | (INTRANSITIVE if entry.intransitive else 0)
         | (0 if entry.idiomatic is False else IDIOMATIC)
+        | (AFTER_OBJECT if after_object else 0)
         | (ADVERBIAL if adverbial else 0)
         | (MAY_BE_ADVERB if may_be_adverb else 0)
         | (ENDS_PHRASE if may_be_adverb and ends_phrase else 0)

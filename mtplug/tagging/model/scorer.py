@@ -15,11 +15,12 @@ from mtplug.tagging.model.linear import Scores, Weights
 from mtplug.tagging.model.network import REACH, Network
 from mtplug.tagging.model.traits import extend_traits
 from mtplug.tagging.model.word_classes import Traits
+from mtplug.tagging.scanning import UNKNOWN
 
 # Chosen on development data, for accuracy at the least cost in time.
-MIN_DOUBT = 0.01
+MIN_DOUBT = 0.02
 PREPOSITION_DOUBT = 0.1  # how much doubt about a preposition counts beside doubt about an adverb
-NETWORK_WEIGHT = 0.65  # in the mean of the two models' probabilities
+NETWORK_WEIGHT = 0.75  # in the mean of the two models' probabilities
 _MIN_VERBNESS = 2
 
 
@@ -88,6 +89,12 @@ class Scorer:
         """Let the network change the `probabilities` of the candidates of each doubtful word."""
         tokens, candidates = proposal
         is_doubtful = self.doubt(proposal, flags, probabilities) > MIN_DOUBT
+        # The linear model takes no unknown word for a verb, but the network may: `sleepin in`.
+        after = candidates["first"][candidates["first"] == candidates["verb"] + 1]
+        after = after[
+            (tokens["word"][after - 1] == UNKNOWN) & self.is_particle[tokens["word"][after]]
+        ]
+        is_doubtful[after] = True
         rows = np.flatnonzero(is_doubtful[candidates["first"]])
         if len(rows):
             centres = np.flatnonzero(is_doubtful)

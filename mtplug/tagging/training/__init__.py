@@ -1,3 +1,3 @@
 """Training a model on treebanks, and measuring its accuracy."""
 
-TEACHER = "FacebookAI/roberta-base"
+TEACHER = "FacebookAI/roberta-large"

@@ -72,6 +72,8 @@ def word_class(word: Word) -> int:
     if word.upos == "PART":
         if word.relation == "advmod":
             return classes.ADVERB
+        if (form, word.relation) == ("to", "case"):
+            return classes.PREPOSITION
         return classes.TO if form[0] == "t" or form == "na" else classes.DETERMINER
     if word.upos == "PRON" and word.relation == "nmod:poss":
         return classes.DETERMINER
@@ -107,7 +109,8 @@ def _tree_relation(words: Sequence[Word], verb: int, particle: int) -> Relation:
         # Treebanks hang the adverb of `went back to school` now on the verb, now on the noun.
         is_open = words[min(particle + 1, word.head)].relation == "case"
         return Relation.LITERAL | Relation.UNRELATED if is_open else Relation.UNRELATED
-    if word.relation in ("case", "mark") and word.upos != "PART":
+    # Some treebanks call every `to` a PART, so only its relation shows an infinitive.
+    if word.relation == "case" or (word.relation == "mark" and word.upos != "PART"):
         governs = head.head == verb and head.relation.startswith(("obl", "advcl", "xcomp", "ccomp"))
         is_pair = words[verb].head == word.head and particle == verb + 1  # `based on the facts`
         if governs or is_pair or word.head < verb:

@@ -1,43 +1,50 @@
 """Distilling: the teacher labels doubtful windows for the student, which labels whole sentences."""
 
-import hashlib
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from pathlib import Path
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from mtplug.io.archives import as_array, pack, unpack
+from mtplug.io.archives import as_array
 from mtplug.io.reading import StrPath
-from mtplug.io.writing import raw_output
 from mtplug.lexicon import particles
-from mtplug.support.errors import InputError
-from mtplug.tagging.matches import PREPOSITIONAL, text_ranges
-from mtplug.tagging.model import entries
 from mtplug.tagging.model.file import TaggerModel
 from mtplug.tagging.model.network import REACH
-from mtplug.tagging.tagger import batches
-from mtplug.tagging.training import annotation
+from mtplug.tagging.training import annotation, choosing
 from mtplug.tagging.training.annotation import Corpus, Labelled
+from mtplug.tagging.training.checkpoints import Checkpoints, Tensors
 from mtplug.tagging.training.heads import Logits
 from mtplug.tagging.training.linear import LinearTrainer
 from mtplug.tagging.training.relations import LINKS, Relation
 from mtplug.tagging.training.student import Student
 from mtplug.tagging.training.teacher import Teacher
 from mtplug.tagging.training.treebank import Sentence
-from mtplug.tagging.training.variants import with_variants
 from mtplug.tagging.training.windows import Gold, Window, gold_windows, window_at
 
-Tensors = dict[str, Tensor]
-
-TEACHER_EPOCHS, _LAST_PASS_ONE_IN, _LAST_PASS_PACE = 2, 6, 0.5
-TAUGHT_WINDOWS, WINDOWS_A_CHECKPOINT = 155_000, 5_000
-#: Added to the linear model's doubt, so that the student also sees some plain cases of each sort.
-_ADVERB_DOUBT, _PREPOSITION_DOUBT, _LEAST_DOUBT = 0.04, 0.015, 0.0003
+TEACHER_EPOCHS, _LAST_PASS_ONE_IN, _LAST_PASS_PACE = 1, 2, 0.6
+OFFERED_PLACES, WINDOWS_A_CHECKPOINT = 450_000, 2_500
+# The teacher labels what the linear model doubts, and then what a first student doubts.
+FIRST_WINDOWS, FIRST_EPOCHS = 60_000, 5
+LATER_WINDOWS, EPOCHS = 110_000, 14
 _OTHER_LINES = 250_000  # The student labels so many lines without an adverb, and all with one.
+
+
+class Lessons(NamedTuple):
+    """Windows with the teacher's labels."""
+
+    windows: list[Window]
+    labels: Logits
+
+    @staticmethod
+    def join(*parts: "Lessons") -> "Lessons":
+        columns = zip(*(part.labels for part in parts), strict=True)
+        return Lessons(
+            [w for part in parts for w in part.windows], Logits(*map(torch.cat, columns))
+        )
 
 
 class Distiller:
@@ -53,113 +60,93 @@ class Distiller:
         seed: int,
     ) -> None:
         self._scorer, self._rough, self._corpus = trainer.scorer, rough, corpus
-        self._encoder, self._checkpoints, self._seed = encoder, checkpoints, seed
-        texts = [sentence.text for sentence in corpus.sentences], corpus.marked, corpus.lines
-        inputs = *texts, str(encoder), seed, TAUGHT_WINDOWS
-        self._fingerprint = hashlib.sha256(repr(inputs).encode()).hexdigest()
+        self._encoder, self._seed = encoder, seed
+        texts = [sentence.text for sentence in corpus.sentences]
+        self._kept = Checkpoints(checkpoints).resting_on(texts, corpus.marked, str(encoder), seed)
+        self._kept_for_text = self._kept.resting_on(corpus.lines)
 
     def _random(self) -> np.random.Generator:
         """Each stage starts from the seed, so that it does not matter which ran before it."""
         torch.manual_seed(self._seed)
         return np.random.default_rng(self._seed)
 
-    def _stage(self, name: str, compute: Callable[[], Tensors]) -> Tensors:
-        """A stage's result, from its checkpoint if an earlier run on the same inputs left one."""
-        if self._checkpoints is None:
-            return compute()
-        path = Path(self._checkpoints, f"{name}-{self._fingerprint[:12]}.npz")
-        if path.exists():
-            with unpack(path, "checkpoint", 1, "delete it") as (_, arrays):
-                return {key: torch.from_numpy(arrays[key]) for key in arrays if key != "header"}
-        result = compute()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with raw_output(path) as stream:
-            stream.write(pack("checkpoint", 1, {k: v.cpu().numpy() for k, v in result.items()}))
-        return result
-
     def _gold(self, sentences: Sequence[Sentence]) -> Gold:
         marked, lexicon = annotation.spans(self._corpus.marked), self._scorer.matcher.lexicon
         return gold_windows([*annotation.whole(sentences), *marked], lexicon, self._random())
+
+    @cached_property
+    def _all_gold(self) -> Gold:
+        return self._gold(annotation.with_reordered(self._corpus.sentences))
 
     @cached_property
     def teacher(self) -> Teacher:
         random, teacher = self._random(), Teacher(self._encoder)
 
         def train() -> Tensors:
-            sentences = self._corpus.sentences
-            teacher.fit(self._gold(sentences), TEACHER_EPOCHS, 1, random)
+            teacher.fit(self._all_gold, TEACHER_EPOCHS, 1, random)
             # In a last pass, the marked examples settle what the treebanks leave open.
+            sentences = self._corpus.sentences
             some = random.permutation(len(sentences))[: len(sentences) // _LAST_PASS_ONE_IN]
             teacher.fit(self._gold([sentences[at] for at in some]), 1, _LAST_PASS_PACE, random)
-            return teacher.state_dict()
+            return teacher.learnt()
 
-        teacher.load_state_dict(self._stage("teacher", train))
+        teacher.settle(self._kept.stage("teacher", train))
         return teacher
 
-    def _doubts(self, lines: Sequence[str]) -> Iterator[tuple[int, int, float]]:
-        """Yield the line and the position of each possible particle, and how doubtful it is."""
-        scorer, rough = self._scorer, self._rough
-        traits = scorer.extended(rough.traits)
-        done = 0
-        for batch in batches(lines):
-            proposal = scorer.matcher.propose(*text_ranges(batch), phrases=False, unlisted=True)
-            described = scorer.describe(proposal, traits, rough.class_weights)
-            probabilities = described.probabilities(rough.sentence_weights)
-            doubts = scorer.doubt(proposal, described.flags, probabilities) + _LEAST_DOUBT
-            tokens, candidates = proposal
-            doubts[scorer.is_adverb[tokens["word"]]] += _ADVERB_DOUBT
-            may_be_selected = (described.flags & entries.PREPOSITIONAL) != 0
-            may_be_selected &= probabilities.argmax(axis=1) == PREPOSITIONAL
-            doubts[candidates["first"][may_be_selected]] += _PREPOSITION_DOUBT
-            plausible = candidates[described.plausible]
-            plausible = plausible[scorer.is_particle[tokens["word"][plausible["first"]]]]
-            centres = plausible[np.unique(plausible["first"], return_index=True)[1]]
-            columns = centres["unit"] + done, centres["first"] - centres["origin"]
-            yield from zip(*(c.tolist() for c in (*columns, doubts[centres["first"]])), strict=True)
-            done += len(batch)
+    def _chosen(self, name: str, choose: Callable[[], list[Window]]) -> list[Window]:
+        stored = self._kept_for_text.stage(name, lambda: {name: torch.tensor(as_array(choose()))})
+        return list(map(tuple, json.loads(stored[name].numpy().tobytes())))
+
+    def _lessons(self, name: str, windows: list[Window]) -> list[Lessons]:
+        def label(part: list[Window]) -> Tensors:
+            return self.teacher.label(part)._asdict()
+
+        lessons = []
+        for start in range(0, len(windows), WINDOWS_A_CHECKPOINT):
+            part = windows[start : start + WINDOWS_A_CHECKPOINT]
+            labels = self._kept.resting_on(part).stage(f"{name}-{start}", partial(label, part))
+            lessons.append(Lessons(part, Logits(**labels)))
+        return lessons
+
+    def _student(self, name: str, lessons: Callable[[], list[Lessons]], epochs: int) -> Student:
+        words, stage = self._rough.words, self._kept_for_text.stage
+        stored = stage("embeddings", lambda: {"words": self.teacher.embed(words).half()})
+        self._random()
+        student = Student(words, self._rough.traits, stored["words"].float())
+
+        def train() -> Tensors:
+            student.fit(*Lessons.join(*lessons()), self._all_gold, epochs, self._random())
+            return student.state_dict()
+
+        student.load_state_dict(stage(name, train))
+        return student.eval()
 
     @cached_property
-    def _chosen(self) -> list[Window]:
-        """Distinct windows of the text, drawn in proportion to their doubt, with variants."""
-        lines = self._corpus.lines
-        places = np.fromiter(self._doubts(lines), [("line", int), ("at", int), ("doubt", float)])
-        if not len(places):
-            remedy = "give English text, a sentence a line"
-            raise InputError("the text has no verb with a particle to learn from", remedy=remedy)
-        random = self._random()
-        draws = random.exponential(size=len(places)) / places["doubt"]
-        drawn = places[draws.argsort()[:TAUGHT_WINDOWS]].tolist()
-        windows = with_variants(((lines[line].split(" "), at) for line, at, _ in drawn), random)
-        return list(dict.fromkeys(windows))[:TAUGHT_WINDOWS]
+    def _offered(self) -> dict[Window, bool]:
+        lines, random = self._corpus.lines, self._random()
+        return choosing.offer(lines, self._scorer, self._rough, OFFERED_PLACES, random)
 
-    def taught(self) -> tuple[list[Window], Logits]:
-        """The chosen windows, with the teacher's labels."""
+    def _first_lessons(self) -> list[Lessons]:
+        windows = self._chosen("first-windows", lambda: list(islice(self._offered, FIRST_WINDOWS)))
+        return self._lessons("first-labels", windows)
 
-        def label(start: int) -> Tensors:
-            windows = self._chosen[start : start + WINDOWS_A_CHECKPOINT]
-            stored = {"windows": torch.tensor(as_array(windows))}
-            return stored | self.teacher.label(windows)._asdict()
+    def _later_windows(self) -> list[Window]:
+        rest = dict(islice(self._offered.items(), FIRST_WINDOWS, None))
+        if not rest:
+            return []
+        outcomes, _ = self._student("first-student", self._first_lessons, FIRST_EPOCHS).label(
+            [*rest]
+        )
+        links = outcomes.softmax(1)[:, :-1].unflatten(1, (REACH, len(LINKS))).numpy()
+        return choosing.hardest(rest, links, LATER_WINDOWS, self._random())
 
-        starts = range(0, len(self._chosen), WINDOWS_A_CHECKPOINT)
-        parts = [self._stage(f"labels-{start}", partial(label, start)) for start in starts]
-        windows = [
-            tuple(w) for part in parts for w in json.loads(part["windows"].numpy().tobytes())
-        ]
-        return windows, Logits(*(torch.cat([p[name] for p in parts]) for name in Logits._fields))
+    def _all_lessons(self) -> list[Lessons]:
+        first, later = self._first_lessons(), self._chosen("later-windows", self._later_windows)
+        return first + self._lessons("later-labels", later)
 
     @cached_property
     def student(self) -> Student:
-        taught = self.taught()
-        words, embeddings = self._rough.words, self.teacher.embed(self._rough.words)
-        random, student = self._random(), Student(words, self._rough.traits, embeddings)
-
-        def train() -> Tensors:
-            gold = self._gold(annotation.with_reordered(self._corpus.sentences))
-            student.fit(*taught, gold, random)
-            return student.state_dict()
-
-        student.load_state_dict(self._stage("student", train))
-        return student.eval()
+        return self._student("student", self._all_lessons, EPOCHS)
 
     def labelled(self) -> list[Labelled]:
         """Sentences of the text with the student's verdicts, for the linear model to learn from."""
@@ -168,7 +155,8 @@ class Distiller:
         skipped = {plain[at] for at in self._random().permutation(len(plain))[_OTHER_LINES:]}
         kept = [line for line in lines if line not in skipped]
         sentences = [Labelled(text, {}) for text in kept + [m.text for m in self._corpus.marked]]
-        places = [(sentences[n], at) for n, at, _ in self._doubts([s.text for s in sentences])]
+        doubts = choosing.doubts([s.text for s in sentences], self._scorer, self._rough)
+        places = [(sentences[line], at) for line, at, _ in doubts]
         windows = [window_at(sentence.text.split(" "), at) for sentence, at in places]
         outcomes, lexicalised = self.student.label(windows)
         relations = [(place, link) for place in range(REACH) for link in LINKS]

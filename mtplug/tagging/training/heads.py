@@ -18,17 +18,19 @@ from mtplug.tagging.training.windows import NO_TAG, TAG_SIZES, Gold
 
 adam = partial(AdamW, betas=(0.9, 0.98), fused=True)
 
+SKETCH_WIDTH = 128  # of the teacher's states, as the student learns them
 _IMPOSSIBLE = -1e4
 _WARM_UP = 0.06
 _TAG_WEIGHT, _LEXICALISED_WEIGHT = 0.5, 0.5
 
 
 class Logits(NamedTuple):
-    """A network's outputs for some windows, shaped like the fields of `Gold`."""
+    """A network's outputs for some windows. The first are shaped like the fields of `Gold`."""
 
     outcomes: Tensor
     lexicalised: Tensor
     tags: Tensor
+    states: Tensor  # by window and word: what the head was given
 
     def take(self, rows: Any) -> "Logits":
         return Logits(*(part[rows].float() for part in self))
@@ -52,7 +54,7 @@ class Head(nn.Module):
         scores = self.output(pairs.relu()).float()
         links = scores[..., :-1].masked_fill(~present[:, verbs, None], _IMPOSSIBLE)
         outcomes = functional.pad(links.flatten(1), (0, 1))  # No verb at all scores 0.
-        return Logits(outcomes, scores[..., -1], self.tags(states).float())
+        return Logits(outcomes, scores[..., -1], self.tags(states).float(), states)
 
 
 def gold_loss(logits: Logits, gold: Gold, rows: Any) -> Tensor:

@@ -1,6 +1,6 @@
 """The student: the small network that ships, which learns from the teacher's labels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 
 import numpy as np
@@ -12,20 +12,23 @@ from torch.nn import functional
 from mtplug.moses.tokens import Factors
 from mtplug.support.encoders import mixed_precision
 from mtplug.tagging.matches import text_ranges
-from mtplug.tagging.model.network import DIRECTIONS, ENDING_BUCKETS, GATES, REACH, Network
+from mtplug.tagging.model.network import DIRECTIONS, ENDING_BUCKETS, GATES, REACH, WIDTH, Network
 from mtplug.tagging.model.word_classes import Traits
 from mtplug.tagging.scanning import BOUNDARY, UNKNOWN
-from mtplug.tagging.training.heads import Head, Logits, adam, gold_loss, optimise
+from mtplug.tagging.training.heads import SKETCH_WIDTH, Head, Logits, adam, gold_loss, optimise
+from mtplug.tagging.training.variants import informal
 from mtplug.tagging.training.windows import TAG_SIZES, Gold, Window
 from mtplug.tagging.vocabulary import RESERVED, Vocabulary
 
-EMBEDDING, UNITS, HIDDEN = 80, 96, 128
-EPOCHS, BATCH, GOLD_BATCH, RATE = 8, 384, 48, 4e-3
+EMBEDDING, UNITS, HIDDEN = 80, 128, 128
+BATCH, GOLD_BATCH, RATE = 384, 48, 4e-3
 MATRIX_RATE, DECAY = 5e-3, 0.1
 DROPOUT, WORD_DROPOUT = 0.1, 0.04
-TEMPERATURE, TAG_WEIGHT, LEXICALISED_WEIGHT = 1.5, 2.0, 0.5
+INFORMAL_WINDOWS, INFORMAL_WORDS = 0.15, 0.5  # the share of windows, and of the words in each
+TEMPERATURE, TAG_WEIGHT, LEXICALISED_WEIGHT, STATE_WEIGHT = 1.5, 2.0, 0.5, 2.0
 _COMPONENTS = 320  # of the teacher's embeddings
 _OWN_VECTORS = 3000  # The commonest words also get a vector that is free to move.
+_MEASURED = 5000  # So many windows tell the mean and spread of the teacher's states.
 _GATE_ORDER = [0, 1, 3, 2]  # PyTorch has the update before the output gate, and we after it.
 
 
@@ -58,6 +61,7 @@ class Student(nn.Module):
             nn.init.zeros_(table.weight)
         self.lstm = nn.LSTM(EMBEDDING, UNITS, num_layers=2, bidirectional=True, batch_first=True)
         self.head = Head(DIRECTIONS * UNITS, HIDDEN)
+        self.sketch = nn.Linear(DIRECTIONS * UNITS, SKETCH_WIDTH)
 
     def _read(self, words: Sequence[str]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """The number and the bucket of each word, as the tagger will read it."""
@@ -66,10 +70,10 @@ class Student(nn.Module):
         numbers = np.where(first["word"] < len(self.words), first["word"], UNKNOWN)
         return numbers.astype(np.int64), first["ending"].astype(np.int64) % ENDING_BUCKETS
 
-    def encode(self, windows: Sequence[Window]) -> Tensor:
+    def encode(self, windows: Sequence[Window], spell: Callable[[str], str] = str) -> Tensor:
         distinct = {word: place for place, word in enumerate(dict.fromkeys(chain(*windows)))}
         places = np.array([[distinct[word] for word in window] for window in windows])
-        numbers, buckets = self._read(list(distinct))
+        numbers, buckets = self._read(list(map(spell, distinct)))
         buckets = np.where(numbers == UNKNOWN, buckets, self._read(self.words)[1][numbers])
         return torch.as_tensor(np.stack((numbers, buckets), 1)[places])
 
@@ -92,27 +96,40 @@ class Student(nn.Module):
                 torch.ones_like(inputs[:, :1]), DROPOUT, self.training
             )
             logits: Logits = self.head(self.lstm(inputs)[0], present)
-        return logits
+            return logits._replace(states=self.sketch(logits.states))
 
     def fit(
-        self, windows: Sequence[Window], labels: Logits, gold: Gold, random: np.random.Generator
+        self,
+        windows: Sequence[Window],
+        labels: Logits,
+        gold: Gold,
+        epochs: int,
+        random: np.random.Generator,
     ) -> None:
         """Learn the teacher's `labels` for the windows, with some annotated ones in each batch."""
         taught, annotated = self.encode(windows), self.encode(gold.windows)
-        counts = taught[..., 0].flatten().bincount(minlength=len(self.words))
+        respelt = self.encode(windows, informal)
+        some = labels.states[:_MEASURED][taught[:_MEASURED, :, 0] != BOUNDARY].float()
+        centre, spread = some.mean(0), some.std(0)
+        counts = torch.cat((taught, respelt))[..., 0].flatten().bincount(minlength=len(self.words))
         counts[: len(RESERVED)] = counts.max()
         commonest = counts.argsort(descending=True, stable=True)[:_OWN_VECTORS]
         self.own_rows[commonest] = torch.arange(len(commonest)) + 1
 
         def loss(rows: NDArray[np.int64]) -> Tensor:
             gold_rows = random.integers(len(annotated), size=GOLD_BATCH)
-            logits = self(torch.cat((taught[rows], annotated[gold_rows])))
+            is_informal = torch.rand(len(rows), 1, 1) < INFORMAL_WINDOWS
+            is_informal = is_informal & (torch.rand(len(rows), WIDTH, 1) < INFORMAL_WORDS)
+            seen = torch.where(is_informal, respelt[rows], taught[rows])
+            logits = self(torch.cat((seen, annotated[gold_rows])))
+            theirs = labels.take(rows)
+            theirs = theirs._replace(states=(theirs.states - centre) / spread)
             present = taught[rows, :, 0] != BOUNDARY
-            imitation = _imitation_loss(logits.take(np.s_[: len(rows)]), labels.take(rows), present)
+            imitation = _imitation_loss(logits.take(np.s_[: len(rows)]), theirs, present)
             annotation = gold_loss(logits.take(np.s_[len(rows) :]), gold, gold_rows)
             return imitation + annotation * (GOLD_BATCH / BATCH)
 
-        order = np.concatenate([random.permutation(len(taught)) for _ in range(EPOCHS)])
+        order = np.concatenate([random.permutation(len(taught)) for _ in range(epochs)])
         batches = np.split(order, range(BATCH, len(order), BATCH))
         layers = self.lstm, self.projection, self.head.verb, self.head.particle
         matrices = dict.fromkeys(p for layer in layers for p in layer.parameters() if p.ndim > 1)
@@ -167,6 +184,7 @@ def _imitation_loss(ours: Logits, theirs: Logits, present: Tensor) -> Tensor:
     loss += functional.binary_cross_entropy_with_logits(
         ours.lexicalised, theirs.lexicalised.sigmoid(), linked, reduction="sum"
     ) * (LEXICALISED_WEIGHT / len(linked))
+    loss += STATE_WEIGHT * functional.mse_loss(ours.states[present], theirs.states[present])
     targets = torch.cat([part.softmax(1) for part in theirs.tags[present].split(TAG_SIZES, 1)], 1)
     guesses = torch.cat([part.log_softmax(1) for part in ours.tags[present].split(TAG_SIZES, 1)], 1)
     return loss - TAG_WEIGHT * (targets * guesses).sum(1).mean() / len(TAG_SIZES)

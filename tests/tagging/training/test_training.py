@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -8,13 +9,14 @@ from hypothesis import strategies as st
 from mtplug.support.errors import InputError
 from mtplug.tagging import Tagger, evaluate_tagger, load_model, train_tagger
 from mtplug.tagging.model.file import SHIPPED
-from mtplug.tagging.model.network import BEFORE, WIDTH
+from mtplug.tagging.model.network import BEFORE, LINK_KINDS, REACH, WIDTH
 from mtplug.tagging.scanning import BOUNDARY, NUMBER
 from mtplug.tagging.training.annotation import ADVERBIAL, relation, reordered
+from mtplug.tagging.training.choosing import hardest
 from mtplug.tagging.training.marked import Marked, read_marked
 from mtplug.tagging.training.relations import Relation
 from mtplug.tagging.training.treebank import read_treebank
-from mtplug.tagging.training.variants import with_variants
+from mtplug.tagging.training.variants import informal, with_variants
 from mtplug.tagging.training.windows import window_at
 
 PARTICLE = "we/PRON/2/nsubj {}/VERB/0/root off/ADP/2/compound:prt the/DET/5/det talks/NOUN/2/obj"
@@ -123,6 +125,8 @@ def test_reordering_moves_the_particle_both_ways(tmp_path):
     ("ending", "expected"),
     [
         ("go/VERB/1/xcomp", Relation.LITERAL),
+        ("to/PART/4/case it/PRON/1/obl", Relation.PREPOSITIONAL),
+        ("to/PART/4/mark go/VERB/1/xcomp", Relation.UNRELATED),
         ("go/VERB/1/xcomp there/ADV/3/advmod", Relation.UNRELATED),
         (
             "down/ADV/4/advmod there/ADV/1/advmod",
@@ -144,12 +148,30 @@ def test_each_adverb_gets_a_variant_centred_on_an_adverb(parts, seed):
     places = [([*before, word, *after], len(before)) for before, word, after in parts]
     windows = with_variants(places, np.random.default_rng(seed))
     for words, at in places:
-        assert next(windows) == window_at(words, at)
+        assert next(windows) == (window_at(words, at), False)
         if words[at] != "of":
-            variant = next(windows)
+            variant, is_variant = next(windows)
+            assert is_variant
             assert len(variant) == WIDTH
             assert variant[BEFORE] in ADVERBIAL
     assert list(windows) == []
+
+
+def test_informal_spellings():
+    assert [*map(informal, ["you", "going", "king", "up"])] == ["u", "goin", "king", "up"]
+
+
+def test_the_teacher_gets_doubtful_windows_before_plain_ones_and_real_before_variants():
+    sorts = {"doubtful": (0.5, False), "variant": (0.5, True), "plain": (0.0, False)}
+    offered = {
+        window_at([sort, str(n), "in"], 2): sorts[sort][1] for sort in sorts for n in range(99)
+    }
+    links = np.zeros((len(offered), REACH, LINK_KINDS), np.float32)
+    links[:, -1, 0] = np.repeat([chance for chance, _ in sorts.values()], 99)
+    chosen = hardest(offered, links, 120, np.random.default_rng(1))
+    counts = Counter(window[BEFORE - 2] for window in chosen)
+    assert len(set(chosen)) == 120
+    assert counts["doubtful"] > 3 * counts["variant"] > 9 * counts["plain"]
 
 
 def test_evaluate_counts(cli):
@@ -223,7 +245,8 @@ def test_distilling_teaches_the_network_and_resumes(wordnet, tiny_encoder, tmp_p
 
     monkeypatch.setattr(distilling, "TEACHER_EPOCHS", 20)
     monkeypatch.setattr(teacher, "RATE", 3e-3)
-    monkeypatch.setattr(student, "EPOCHS", 60)
+    monkeypatch.setattr(distilling, "FIRST_WINDOWS", 2)
+    monkeypatch.setattr(distilling, "EPOCHS", 60)
     monkeypatch.setattr(student, "BATCH", 4)
     pairs = (PARTICLE, "fell"), (PREPOSITION, "called")
     treebank, text = tmp_path / "train", tmp_path / "text"
