@@ -30,17 +30,21 @@ class Job(NamedTuple):
     threads: int
 
 
-def _preload(jobs: list[Job]) -> None:
+def _preload(jobs: list[Job]) -> object:
+    """Return what must be kept for the steps to find it."""
     orders = [json.loads(order_of(job.name).read_bytes()) for job in jobs]
     for action in {order["action"] for order in orders}:
         worker.load_action(action)
         for module in _LATE_IMPORTS.get(action, ()):
             importlib.import_module(module)
-    if sum("tagger" in order["fingerprints"] for order in orders) > 1:
-        from mtplug.tagging import Tagger
+    tagging, tagger = [o["arguments"] for o in orders if "tagger" in o["fingerprints"]], None
+    if len(tagging) > 1:
+        from mtplug.experiment.steps.rewriting import make_tagger
 
-        Tagger().tag("give it up")
+        tagger = make_tagger(tagging[0]["lexicon"], tagging[0]["factored"])
+        tagger.tag("give it up")
     gc.freeze()  # Or else each fork would copy the pages of all that it collects among.
+    return tagger
 
 
 def _work(job: Job) -> None:
@@ -90,5 +94,5 @@ if __name__ == "__main__":
     gc.set_threshold(300_000)
     cores, *names = sys.argv[1:]
     due = [Job(**step) for step in json.loads(PLAN.read_bytes())["steps"] if step["name"] in names]
-    _preload(due)
+    preloaded = _preload(due)
     sys.exit(None if run_jobs(due, int(cores)) else "Some steps are not done.")

@@ -15,7 +15,7 @@ class Segments(NamedTuple):
     offsets: Ints
 
     @classmethod
-    def of(cls, tokens: Numbers, lengths: Ints) -> "Segments":
+    def of(cls, tokens: Numbers, lengths: Ints | Numbers) -> "Segments":
         return cls(tokens, np.concatenate([[0], np.cumsum(lengths)]))
 
     @classmethod

@@ -15,6 +15,7 @@ from mtplug.io.writing import text_output
 from mtplug.lexicon import load_lexicon
 from mtplug.moses.alignment import read_aligned
 from mtplug.tagging import Tagger, extract_pairs, join_text, move_particles
+from mtplug.tagging.sharing import shared_tagger
 from mtplug.translation.engine import rewriting
 from mtplug.translation.engine.sentences import Sentence
 from mtplug.translation.system import factors_of
@@ -23,7 +24,7 @@ REWRITES = {"joined": join_text, "moved": move_particles}
 
 
 def make_tagger(lexicon: Path | None, factored: bool) -> Tagger:
-    return Tagger(load_lexicon(lexicon), factors=factors_of(factored))
+    return shared_tagger(load_lexicon(lexicon), factors_of(factored))
 
 
 def rewrite(folder: Path, text: Path, how: str, lexicon: Path | None, factored: bool) -> None:

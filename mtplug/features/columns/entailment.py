@@ -12,7 +12,7 @@ from mtplug.entailment.model_file import load_model
 from mtplug.entailment.phrases import MAX_UNALIGNED_LINKS, PhraseScorer
 from mtplug.entailment.tokens import FOREIGN, KNOWN, NATIVE, WORDS, Phrases, TokenReader
 from mtplug.entailment.vocabulary import UNKNOWN
-from mtplug.features.columns.finding import find_in_sources, shared_tagger
+from mtplug.features.columns.finding import find_in_sources
 from mtplug.io.guard import guarded
 from mtplug.io.reading import StrPath
 from mtplug.lexicon import Lexicon
@@ -23,6 +23,7 @@ from mtplug.moses.tokens import Factors
 from mtplug.support.arrays import Ints, Singles
 from mtplug.support.errors import InputError
 from mtplug.tagging.matches import Matches
+from mtplug.tagging.sharing import shared_tagger
 
 _SIDES = ("source", "target")
 # A model this large knows most running words of its own language.

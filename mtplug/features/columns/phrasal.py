@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtplug import tagging
-from mtplug.features.columns.finding import shared_tagger
 from mtplug.features.columns.listed import ListFeature
 from mtplug.io.guard import guarded, record_input
 from mtplug.io.reading import StrPath
@@ -15,6 +14,7 @@ from mtplug.moses.table.batch import Batch, Tally
 from mtplug.moses.tokens import Factors
 from mtplug.support.errors import InputError
 from mtplug.tagging.matches import Finder
+from mtplug.tagging.sharing import shared_tagger
 
 PUBLISHED = ("present", "transitive", "separable", "idiomatic")
 COLUMNS = (*PUBLISHED, "count")

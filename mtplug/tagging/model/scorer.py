@@ -90,11 +90,9 @@ class Scorer:
         tokens, candidates = proposal
         is_doubtful = self.doubt(proposal, flags, probabilities) > MIN_DOUBT
         # The linear model takes no unknown word for a verb, but the network may: `sleepin in`.
-        after = candidates["first"][candidates["first"] == candidates["verb"] + 1]
-        after = after[
-            (tokens["word"][after - 1] == UNKNOWN) & self.is_particle[tokens["word"][after]]
-        ]
-        is_doubtful[after] = True
+        words, adjacent = tokens["word"], candidates["first"] == candidates["verb"] + 1
+        after = candidates["first"][adjacent]
+        is_doubtful[after] |= (words[after - 1] == UNKNOWN) & self.is_particle[words[after]]
         rows = np.flatnonzero(is_doubtful[candidates["first"]])
         if len(rows):
             centres = np.flatnonzero(is_doubtful)

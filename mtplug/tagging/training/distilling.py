@@ -41,10 +41,9 @@ class Lessons(NamedTuple):
 
     @staticmethod
     def join(*parts: "Lessons") -> "Lessons":
+        windows = [window for part in parts for window in part.windows]
         columns = zip(*(part.labels for part in parts), strict=True)
-        return Lessons(
-            [w for part in parts for w in part.windows], Logits(*map(torch.cat, columns))
-        )
+        return Lessons(windows, Logits(*map(torch.cat, columns)))
 
 
 class Distiller:
@@ -134,9 +133,8 @@ class Distiller:
         rest = dict(islice(self._offered.items(), FIRST_WINDOWS, None))
         if not rest:
             return []
-        outcomes, _ = self._student("first-student", self._first_lessons, FIRST_EPOCHS).label(
-            [*rest]
-        )
+        student = self._student("first-student", self._first_lessons, FIRST_EPOCHS)
+        outcomes, _ = student.label([*rest])
         links = outcomes.softmax(1)[:, :-1].unflatten(1, (REACH, len(LINKS))).numpy()
         return choosing.hardest(rest, links, LATER_WINDOWS, self._random())
 

@@ -19,8 +19,10 @@ class Columns:
 
     @cached_property
     def tagger(self) -> "tagging.Tagger":
+        from mtplug.tagging.sharing import shared_tagger
+
         entries = lexicon.load_lexicon(self._folder / LEXICON)
-        return tagging.Tagger(entries, factors=factors_of(self._system.factored))
+        return shared_tagger(entries, factors_of(self._system.factored))
 
     @cached_property
     def static(self) -> "list[features.Feature]":
