@@ -14,6 +14,7 @@ from mtplug.moses.table.scanning import scan, width_of
 from mtplug.moses.tokens import Factors
 from mtplug.support.arrays import Doubles, Flags, Numbers, Offsets, Singles
 from mtplug.support.errors import InputError
+from mtplug.support.segments import range_places
 from mtplug.tagging import PhrasalVerb
 
 RESCORER_WIDTH = 2
@@ -85,8 +86,7 @@ class Rows(NamedTuple):
 
     def tokens(self) -> Numbers:
         """Each row's source tokens in turn."""
-        shifts = np.repeat(self.starts - firsts(self.lengths), self.lengths)
-        return shifts + np.arange(len(shifts), dtype=np.int32)
+        return numbers(range_places(self.starts, self.lengths))
 
     def linked_words(self) -> Offsets:
         """For each link, the place of its target word among all `words`."""

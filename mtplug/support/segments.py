@@ -8,6 +8,13 @@ import numpy as np
 from mtplug.support.arrays import Flags, Ints, Numbers
 
 
+def range_places(starts: Ints | Numbers, lengths: Ints | Numbers) -> Ints:
+    """All the places in some ranges, one range after another."""
+    shifts = np.repeat(starts + lengths - np.cumsum(lengths), lengths)
+    places: Ints = shifts + np.arange(len(shifts))
+    return places
+
+
 class Segments(NamedTuple):
     """Segment `i` is `tokens[offsets[i]:offsets[i + 1]]`."""
 
@@ -36,8 +43,7 @@ class Segments(NamedTuple):
     def take(self, numbers: Ints) -> "Segments":
         """The segments with these numbers, in their order."""
         lengths = self.lengths[numbers]
-        shifts = np.repeat(self.offsets[1:][numbers] - np.cumsum(lengths), lengths)
-        return Segments.of(self.tokens[np.arange(len(shifts)) + shifts], lengths)
+        return Segments.of(self.tokens[range_places(self.offsets[numbers], lengths)], lengths)
 
     def select(self, chosen: Flags) -> "Segments":
         """The segments that a mask chooses."""

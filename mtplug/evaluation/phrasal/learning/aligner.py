@@ -12,7 +12,7 @@ from scipy import sparse
 from mtplug.evaluation.metrics.ngrams import group_pairs
 from mtplug.support.arrays import Doubles, Ints
 from mtplug.support.kernels import vectorised
-from mtplug.support.segments import Segments
+from mtplug.support.segments import Segments, range_places
 from mtplug.support.threads import map_in_order
 
 Cells = NDArray[np.int32]
@@ -149,9 +149,9 @@ class _Grid:
     def __init__(self, source: Segments, target: Segments) -> None:
         self.source, self.target = source, target
         widths = np.repeat(target.lengths, source.lengths)
-        shifts = np.repeat(target.offsets[:-1], source.lengths) - (np.cumsum(widths) - widths)
+        firsts = np.repeat(target.offsets[:-1], source.lengths)
         self.rows = np.repeat(np.arange(len(source.tokens), dtype=np.int32), widths)
-        self.columns = (np.repeat(shifts, widths) + np.arange(len(self.rows))).astype(np.int32)
+        self.columns = range_places(firsts, widths).astype(np.int32)
         ours, theirs = source.tokens[self.rows].astype(np.int64), target.tokens[self.columns]
         order, starts, repeats = group_pairs(ours, theirs)
         # The distinct pairs of stems in rising order, and which of them each cell is.

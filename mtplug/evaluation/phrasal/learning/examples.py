@@ -25,7 +25,7 @@ from mtplug.lexicon.sources.dictionaries import dictionary_rows
 from mtplug.moses.tokens import is_word
 from mtplug.support.arrays import Ints
 from mtplug.support.errors import InputError
-from mtplug.support.segments import Segments
+from mtplug.support.segments import Segments, range_places
 from mtplug.tagging import PhrasalVerb
 
 # The aligner's work grows with the product of a pair's lengths. This bounds its sum.
@@ -118,7 +118,7 @@ def _ranks(kinds: NDArray[np.integer], costs: Ints) -> Ints:
     order = np.argsort(pair_keys(kinds, costs.clip(max=TRAINING_CELLS)), kind="stable")
     counts = np.bincount(kinds)
     ranks = np.empty(len(kinds), np.int64)
-    ranks[order] = np.arange(len(kinds)) - np.repeat(np.cumsum(counts) - counts, counts)
+    ranks[order] = range_places(np.zeros_like(counts), counts)
     return ranks
 
 

@@ -18,7 +18,7 @@ from mtplug.evaluation.phrasal.learning.spelling import (
     segment_of_each,
 )
 from mtplug.support.arrays import Doubles, Ints
-from mtplug.support.segments import Segments
+from mtplug.support.segments import Segments, range_places
 
 # A word's meanings lean on those of the words that start like it, as if on so many uses.
 _BORROWED_USES, _TRUST_A_LETTER = 1.5, 0.85
@@ -108,8 +108,7 @@ class Glossary:
         *numbers, weights = np.array(found).reshape(-1, 5).T
         rows, firsts, lasts, counts = np.array(numbers, np.int64)
         sizes = lasts - firsts
-        members: Ints = np.arange(sizes.sum()) + np.repeat(lasts - np.cumsum(sizes), sizes)
-        cells = np.repeat(rows, sizes), members
+        cells = np.repeat(rows, sizes), range_places(firsts, sizes)
         blend = sparse.csr_array(
             (np.repeat(weights, sizes), cells), (len(words), len(self._sorted))
         )
